@@ -8,7 +8,7 @@ class InputError(ValueError):
     """Bad input. The message is one line that names the cause and the place."""
 
 
-def shown(value: object, width: int = 40) -> str:
+def quote(value: object, width: int = 40) -> str:
     """A user's value, short enough for a one-line message."""
     if isinstance(value, type):
         return f"the class {value.__name__}"
@@ -16,23 +16,23 @@ def shown(value: object, width: int = 40) -> str:
     return words if len(words) <= width else words[: width - 3] + "..."
 
 
-def option(name: str) -> str:
+def name_option(name: str) -> str:
     """An option to advise, as both the command line and Python spell it."""
     return f"--{name} (in Python, {name}=)"
 
 
-def whole(value: object, name: str, *, least: int = 0, most: int | None = None) -> int:
+def check_whole(value: object, name: str, *, least: int = 0, most: int | None = None) -> int:
     """`value` as an int, if it is a whole number within range."""
     if isinstance(value, Integral) and not isinstance(value, bool):
         number = int(value)
         if number >= least and (most is None or number <= most):
             return number
     span = f"of at least {least}" if most is None else f"from {least} to {most:,}"
-    raise InputError(f"{name} must be a whole number {span}, not {shown(value)}")
+    raise InputError(f"{name} must be a whole number {span}, not {quote(value)}")
 
 
-def one_of(value: object, name: str, choices: Collection[str]) -> str:
+def check_choice(value: object, name: str, choices: Collection[str]) -> str:
     """`value`, if it is among the choices."""
     if isinstance(value, str) and value in choices:
         return value
-    raise InputError(f"{name} must be one of {', '.join(choices)}, not {shown(value)}")
+    raise InputError(f"{name} must be one of {', '.join(choices)}, not {quote(value)}")

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mistakebound.threads import awaited
+from mistakebound.threads import wait_for
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -82,7 +82,7 @@ def _first_call(function: Any, dispatcher: Callable[..., Any], *arguments: Any) 
     pool = ThreadPoolExecutor(1)
     future = pool.submit(dispatcher, *arguments)
     pool.shutdown(wait=False)
-    result = awaited(future)
+    result = wait_for(future)
     _compiled[function] = dispatcher
     return result
 

@@ -17,7 +17,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def awaited(future: "Future[T]") -> T:
+def wait_for(future: "Future[T]") -> T:
     """The result, waited for in steps: one endless wait is deaf to Ctrl-C on some systems."""
     from concurrent.futures import wait
 

@@ -9,7 +9,8 @@ PACKAGE = Path(__file__).resolve().parents[1] / "mistakebound"
 
 # Each may import only from earlier lines, and from itself.
 LAYERS = [
-    "errors limits storage threads display",
+    "errors limits storage threads",
+    "text",
     "jit",
     "exact",
     "data",

@@ -16,7 +16,7 @@ from mistakebound.core.trace import STATUSES, Trace
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, whole
+from mistakebound.errors import InputError, check_whole
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.geometry import measure
 from mistakebound.runs.run import run
@@ -80,8 +80,8 @@ class _Search:
     max_epochs: int | None
 
     def best(self, tries: int | None, seed: int, repeats: bool) -> np.ndarray:
-        rng = np.random.default_rng(whole(seed, "seed"))
-        tries = None if tries is None else whole(tries, "tries", most=limits.RUNS)
+        rng = np.random.default_rng(check_whole(seed, "seed"))
+        tries = None if tries is None else check_whole(tries, "tries", most=limits.RUNS)
         trial = self._run(None)
         if not trial.converged and self.max_epochs is None:
             raise InputError(

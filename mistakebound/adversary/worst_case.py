@@ -4,7 +4,7 @@ from typing import Any
 
 from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.numbers import Number
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.generators.adversaries import orthogonal, spiral
@@ -27,7 +27,7 @@ def worst_case(
     """
     if not isinstance(learner, LinearLearner):
         raise InputError(
-            f"worst_case needs a linear perceptron such as Perceptron(), not {shown(learner)}; "
+            f"worst_case needs a linear perceptron such as Perceptron(), not {quote(learner)}; "
             "orthogonal(against=) opposes any online learner"
         )
     rule, tie = learner.rule, getattr(learner, "tie", "mistake")

@@ -14,8 +14,8 @@ from mistakebound.cli.options import (
     json_option,
 )
 from mistakebound.cli.output import describe_data, describe_geometry, print_json
-from mistakebound.exact.numbers import text
 from mistakebound.geometry import Geometry
+from mistakebound.text.words import format_number
 
 _LISTED = 12
 
@@ -90,7 +90,9 @@ def _lines(geometry: Geometry) -> list[str]:
     if witness := geometry.witness:
         points = _brief([str(row + 1) for row in witness.rows])
         weights = (
-            [text(weight) for weight in witness.weights] if len(witness.rows) <= _LISTED else []
+            [format_number(weight) for weight in witness.weights]
+            if len(witness.rows) <= _LISTED
+            else []
         )
         named = weights and max(map(len, weights)) < 20
         shown = f"the weights {', '.join(weights)}" if named else "positive weights (see --json)"

@@ -10,7 +10,7 @@ import click
 from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_labels, parse_points
-from mistakebound.errors import InputError, one_of
+from mistakebound.errors import InputError, check_choice
 from mistakebound.exact.numbers import fraction
 from mistakebound.families.linear.rule import TIES
 from mistakebound.learners import catalogue
@@ -132,7 +132,7 @@ class LearnerChoice:
     @property
     def kind(self) -> Any:
         """The learner's class; classic unless named."""
-        return catalogue()[one_of(self.name or "classic", "--learner", catalogue())]
+        return catalogue()[check_choice(self.name or "classic", "--learner", catalogue())]
 
     def load(self, source: DataSource) -> Dataset:
         """The data, with all its classes if the learner takes them."""

@@ -11,13 +11,13 @@ import click
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import text
 from mistakebound.geometry import Geometry
+from mistakebound.text.words import format_number
 
 
 def json_text(record: dict[str, Any]) -> str:
     """One strict JSON object: exact numbers become strings, and NaN or infinity null."""
-    return json.dumps(_finite(record), default=text, allow_nan=False)
+    return json.dumps(_finite(record), default=format_number, allow_nan=False)
 
 
 def print_json(record: dict[str, Any]) -> None:
@@ -65,7 +65,7 @@ def describe_geometry(geometry: Any) -> str:
         return words[0].upper() + words[1:]
     where = "Through the origin"
     if geometry.bias:
-        where = f"With a bias ({text(geometry.bias)} appended to each row)"
+        where = f"With a bias ({format_number(geometry.bias)} appended to each row)"
     low, high = (f"{end:.7g}" for end in geometry.margin_bounds)
     radius = f"R = {geometry.radius:.7g}"
     if geometry.separable is None:

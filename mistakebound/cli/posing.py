@@ -17,7 +17,7 @@ from mistakebound.cli.options import (
 from mistakebound.cli.output import describe_data, print_json
 from mistakebound.data.typed import parse_list
 from mistakebound.engine.orders import ORDERS, Order
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import fraction
 from mistakebound.homework.page import Page
 from mistakebound.homework.problem import PRESETS, Problem
@@ -73,7 +73,9 @@ def running_options(running: dict[str, Any], n: int, order: Order) -> dict[str, 
         order = options["order"] = _order(options["order"], n, order.name)
     if "start" in options:
         order = Order.of(order, n, start=0, seed=options.get("seed"))
-        options["start"] = _place(whole(options["start"], "--start", least=1, most=n), order, n)
+        options["start"] = _place(
+            check_whole(options["start"], "--start", least=1, most=n), order, n
+        )
     if "w0" in options:
         options["w0"] = parse_list(options["w0"], "--w0")
         for weight in options["w0"]:
@@ -86,8 +88,8 @@ def point_rows(written: str, n: int, name: str) -> list[int]:
     """The rows of a typed list of point numbers."""
     words = [str(word) for word in parse_list(written, name)]
     if not all(word.isdecimal() and len(word) < 12 for word in words):
-        raise InputError(f"{name} must be a list of point numbers, not {shown(written)}")
-    return [whole(int(word), f"each point in {name}", least=1, most=n) - 1 for word in words]
+        raise InputError(f"{name} must be a list of point numbers, not {quote(written)}")
+    return [check_whole(int(word), f"each point in {name}", least=1, most=n) - 1 for word in words]
 
 
 def present(page: Page, as_json: bool, problem: Problem | None = None) -> None:
@@ -114,7 +116,7 @@ def _order(given: tuple[str, ...], n: int, usual: str) -> Order:
         raise InputError("--order takes at most one name and one list of points")
     if lists and not any(map(str.isdecimal, lists[0])):
         choices = f"one of {', '.join(ORDERS)} or a list of points"
-        raise InputError(f"--order must be {choices}, not {shown(lists[0])}")
+        raise InputError(f"--order must be {choices}, not {quote(lists[0])}")
     return Order(
         names[0] if names else usual, point_rows(lists[0], n, "--order") if lists else None
     )

@@ -8,12 +8,12 @@ import click
 
 from mistakebound.cli.options import json_option
 from mistakebound.cli.output import print_json, spare_input
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.course.key import ASKABLE
 from mistakebound.homework.course.setting import worksheet
 from mistakebound.homework.page import FORMATS
-from mistakebound.homework.wording import counted
+from mistakebound.text.words import format_count
 
 
 @click.command("worksheet", context_settings={"show_default": True})
@@ -65,7 +65,7 @@ def command(
     span = re.fullmatch(r"(\d{1,9})(?: *(?:-|–|,|:|\.\.) *(\d{1,9}))?", mistakes.strip())
     if not span:
         raise InputError(
-            f"--mistakes must be a number or a range such as 3-8, not {shown(mistakes)}"
+            f"--mistakes must be a number or a range such as 3-8, not {quote(mistakes)}"
         )
     limits = int(span[1]), int(span[2] or span[1])
     sheet = worksheet(students, mistakes=limits, ask=ask.replace(",", " ").split(), **recipe)
@@ -73,7 +73,7 @@ def command(
     if as_json:
         print_json({"problems": len(sheet.exercises), "set": sheet.stamp, "files": files})
         return
-    problems = counted(len(sheet.exercises), "problem") + (
+    problems = format_count(len(sheet.exercises), "problem") + (
         origin and f", for the names in {origin}"
     )
     click.echo(f"{sheet.stamp}: {problems}\nWrote {', '.join(files)}")

@@ -17,8 +17,8 @@ from mistakebound.engine.orders import Order
 from mistakebound.engine.record import Cycle, arrays_of
 from mistakebound.engine.state import LOSS, WRONG, Rounding
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import text
 from mistakebound.storage import PathLike, replacing
+from mistakebound.text.words import format_number
 
 FORMAT, VERSION = "mistakebound trace", 1
 _FACTS = ("epochs", "visits", "work", "status", "reason")
@@ -98,7 +98,9 @@ def _contents(file: BinaryIO) -> tuple[Any, dict[str, np.ndarray]]:
 
 
 def _encoded(header: Any) -> bytes:
-    return json.dumps(header, default=lambda item: _CODE if callable(item) else text(item)).encode()
+    return json.dumps(
+        header, default=lambda item: _CODE if callable(item) else format_number(item)
+    ).encode()
 
 
 def _rebuild(header: Any, arrays: Any, data: Dataset, learner: Learner[Any]) -> Any:

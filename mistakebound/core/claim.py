@@ -11,7 +11,7 @@ from numbers import Rational, Real
 from typing import Any
 
 from mistakebound.core.theorem import Bound, Declined, Setting, Theorem
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.numbers import fraction, root_bounds
 from mistakebound.exact.root import Root
 
@@ -97,7 +97,7 @@ def _roles(claim: Claim) -> dict[inspect.Parameter, str]:
     left = [role for role in ("radius", "margin") if role not in roles.values()]
     if not roles or len(unknown) > len(left):
         raise InputError(
-            f"a claim must be a function of the geometry, or of R and γ, not {shown(claim)}"
+            f"a claim must be a function of the geometry, or of R and γ, not {quote(claim)}"
         )
     return roles | dict(zip(unknown, left, strict=True)) if len(unknown) == len(left) else roles
 
@@ -108,7 +108,7 @@ def _bracket(value: Any) -> tuple[Fraction, Fraction]:
     if value is None:
         raise Declined("the claim gives no bound for this data")
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise InputError(f"a claim must return a number of mistakes, not {shown(value)}")
+        raise InputError(f"a claim must return a number of mistakes, not {quote(value)}")
     if isinstance(value, Rational):
         return fraction(value), fraction(value)
     if not math.isfinite(value):

@@ -11,10 +11,11 @@ import numpy as np
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.state import State
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.convert import as_vector
-from mistakebound.exact.numbers import fraction, text
+from mistakebound.exact.numbers import fraction
 from mistakebound.exact.rationals import Rationals
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.core.theorem import Setting, Theorem
@@ -129,7 +130,7 @@ class Learner(Generic[TraceT]):
         """Make an option a plain bool. Saved as the text "0", it would come back true."""
         value = getattr(self, option)
         if not (isinstance(value, int | np.bool_ | np.integer) and value in (0, 1)):
-            raise InputError(f"{option} must be True or False, not {shown(value)}")
+            raise InputError(f"{option} must be True or False, not {quote(value)}")
         object.__setattr__(self, option, bool(value))
 
     def __eq__(self, other: object) -> bool:
@@ -158,7 +159,9 @@ def bias_input(bias: Any) -> Fraction:
 
 def _written(value: Any) -> Any:
     try:
-        return value if isinstance(value, bool) or callable(value) else text(fraction(value))
+        return (
+            value if isinstance(value, bool) or callable(value) else format_number(fraction(value))
+        )
     except InputError:
         return value
 

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mistakebound import display
 from mistakebound.core.learner import Initial
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
@@ -17,10 +16,11 @@ from mistakebound.engine.record import Record
 from mistakebound.engine.state import KINDS, LOSS
 from mistakebound.errors import InputError
 from mistakebound.exact.convert import as_matrix
-from mistakebound.exact.matrix import Matrix, frozen
-from mistakebound.exact.numbers import text
+from mistakebound.exact.matrix import Matrix, freeze
 from mistakebound.geometry.dense import check_dense
 from mistakebound.storage import PathLike
+from mistakebound.text import notebook
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +65,7 @@ class Trace(Record):
         """The mistakes on each row."""
         counts = np.zeros(self.data.n, np.int64)
         np.add.at(counts, self.indices[self._erred], 1)
-        return frozen(counts)
+        return freeze(counts)
 
     @property
     def kinds(self) -> np.ndarray:
@@ -86,15 +86,15 @@ class Trace(Record):
     def made_before(self) -> np.ndarray:
         """For each update, how many had been made when its row was scored."""
         if self.order.batched:
-            return frozen(np.searchsorted(self.passes, self.passes))
-        return frozen(np.arange(self.updates))
+            return freeze(np.searchsorted(self.passes, self.passes))
+        return freeze(np.arange(self.updates))
 
     @cached_property
     def made_after(self) -> np.ndarray:
         """For each update, how many had been made once it, or its whole batch, was."""
         if self.order.batched:
-            return frozen(np.searchsorted(self.passes, self.passes, side="right"))
-        return frozen(np.arange(1, self.updates + 1))
+            return freeze(np.searchsorted(self.passes, self.passes, side="right"))
+        return freeze(np.arange(1, self.updates + 1))
 
     def visited(self) -> Iterator[tuple[int, int, int | None]]:
         """Every visit in turn: its pass, its row, and which update it made, if it made one."""
@@ -116,7 +116,7 @@ class Trace(Record):
         w, b = self.initial.w, self.initial.b
         named["w0"] = "default" if w is None else brief_vector(w[:9].fractions())
         if b:
-            named["b0"] = text(b)
+            named["b0"] = format_number(b)
         if self.data.positive is not None:
             named["positive label"] = str(self.data.positive)
         if not self.exact:
@@ -183,11 +183,11 @@ class Trace(Record):
 
     def _repr_html_(self) -> str:
         # Scores and weights are derived for every update at once, which only a short run affords.
-        brief = self.updates <= 2_000 and self.data.d <= display.COLUMNS
-        shown = display.ends(self.updates)
+        brief = self.updates <= 2_000 and self.data.d <= notebook.COLUMNS
+        shown = notebook.ends(self.updates)
         columns = (self.columns() if brief else Trace.columns(self)).items()
         picked = [(name, [column[k] for k in shown]) for name, column in columns]
-        return display.panel(self.summary(), self.conventions(), picked, count=self.updates)
+        return notebook.panel(self.summary(), self.conventions(), picked, count=self.updates)
 
     def __repr__(self) -> str:
         conventions = "; ".join(f"{name}: {value}" for name, value in self.conventions().items())
@@ -221,4 +221,4 @@ def _counted(count: int, thing: str) -> str:
 
 def brief_vector(numbers: list[Any]) -> str:
     """Up to eight exact numbers, in brackets."""
-    return "[" + ", ".join([*map(text, numbers[:8]), *["..."] * (len(numbers) > 8)]) + "]"
+    return "[" + ", ".join([*map(format_number, numbers[:8]), *["..."] * (len(numbers) > 8)]) + "]"

@@ -10,12 +10,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from mistakebound import display
 from mistakebound.data.labels import encode, listing
 from mistakebound.errors import InputError
 from mistakebound.exact import numbers
 from mistakebound.exact.convert import as_matrix
-from mistakebound.exact.matrix import Matrix, frozen
+from mistakebound.exact.matrix import Matrix, freeze
+from mistakebound.text import notebook
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Dataset:
     ) -> None:
         self.matrix = as_matrix(X)
         self.labels = encode(y, positive=positive, multiclass=multiclass)
-        frozen(self.labels.y)
+        freeze(self.labels.y)
         self.n, self.d = self.matrix.shape
         if len(self.y) != self.n:
             raise InputError(f"lengths differ: X has {self.n:,} and y has {len(self.y):,}")
@@ -114,7 +114,7 @@ class Dataset:
         labels = replace(self.labels, y=self.y[chosen])
         return self._with(self.matrix.take(chosen), labels=labels, offset=self.offset)
 
-    def remembered(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
         """`compute()`, worked out once for this data."""
         if key not in self._memo:
             self._memo[key] = compute()
@@ -132,21 +132,21 @@ class Dataset:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
-        frozen(self.y)
+        freeze(self.y)
 
     def __len__(self) -> int:
         return self.n
 
     def _repr_html_(self) -> str:
-        rows, width = display.ends(self.n), min(self.d, display.COLUMNS)
+        rows, width = notebook.ends(self.n), min(self.d, notebook.COLUMNS)
         block = self.X[rows][:, :width]
         names = (self.features or [f"x{j}" for j in range(width)])[:width]
         values = (block.toarray() if self.matrix.sparse else block).T.tolist()
         columns = [("row", rows), *zip(names, values, strict=False)]
-        columns += [(display.GAP, [display.GAP] * len(rows))] * (self.d > width)
+        columns += [(notebook.GAP, [notebook.GAP] * len(rows))] * (self.d > width)
         columns.append(("label", self.labels.decode(self.y[rows]).tolist()))
         origin = {"origin": self.origin} if self.origin else {}
-        return display.panel(repr(self), origin, columns, count=self.n)
+        return notebook.panel(repr(self), origin, columns, count=self.n)
 
     def __repr__(self) -> str:
         size = f"{self.n:,} x {self.d:,}" + (", sparse" if self.matrix.sparse else "")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mistakebound.errors import InputError, option, shown
+from mistakebound.errors import InputError, name_option, quote
 from mistakebound.exact.convert import has_masked
 from mistakebound.exact.numbers import fraction
 
@@ -51,14 +51,14 @@ def encode(y: Any, *, positive: Any = None, multiclass: bool = False) -> Labels:
     elif len(classes) > 2:
         raise InputError(
             f"there are {len(classes):,} classes ({listing(classes)}), not two; "
-            f"name the positive one with {option('positive')} to set it against the rest"
+            f"name the positive one with {name_option('positive')} to set it against the rest"
         )
     elif len(classes) == 1:
         return _one_class(classes[0], len(codes))
     elif unlike(classes):
         raise InputError(
             f"the labels {listing(classes)} are a number and a name; "
-            f"correct one, or name the positive one with {option('positive')}"
+            f"correct one, or name the positive one with {name_option('positive')}"
         )
     else:
         chosen = 1
@@ -95,7 +95,7 @@ def folded(names: list[Any]) -> list[Any]:
 def listing(classes: Sequence[Any]) -> str:
     """The first few labels, for a message."""
     more = ", ..." if len(classes) > _LISTED else ""
-    return ", ".join(shown(label) for label in classes[:_LISTED]) + more
+    return ", ".join(quote(label) for label in classes[:_LISTED]) + more
 
 
 def _classes(y: Any) -> tuple[list[Any], np.ndarray]:
@@ -124,7 +124,7 @@ def _classes(y: Any) -> tuple[list[Any], np.ndarray]:
         sense = meaning(label)
         if label is None or sense in _UNDEFINED:
             row = next(i for i, cell in enumerate(cells) if cell is label)
-            raise InputError(f"y[{row}] is {shown(label)}, which is not a label")
+            raise InputError(f"y[{row}] is {quote(label)}, which is not a label")
         keys[label] = (1, _leaning(sense), str(label)) if isinstance(sense, str) else (0, sense, "")
     spelling = {key: label for label, key in reversed(keys.items())}
     numbers = {key: number for number, key in enumerate(sorted(spelling))}
@@ -145,7 +145,7 @@ def _find(positive: Any, classes: list[Any]) -> int:
     matches = [k for k, label in enumerate(classes) if meaning(label) == meaning(positive)]
     if len(matches) != 1:
         raise InputError(
-            f"the positive class {shown(positive)} is not among the labels ({listing(classes)})"
+            f"the positive class {quote(positive)} is not among the labels ({listing(classes)})"
         )
     return matches[0]
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from mistakebound import limits
 from mistakebound.data.labels import folded
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 # Not Unicode's own normal form, which would turn 10² into 102.
@@ -88,7 +88,7 @@ def parse_list(written: str, name: str, *, keep_names: bool = False) -> list[Any
             closers.append(_CLOSERS[token])
         elif token in _CLOSERS.values():
             if not closers or closers.pop() != token:
-                raise InputError(f"{name} has a {shown(token)} that closes nothing")
+                raise InputError(f"{name} has a {quote(token)} that closes nothing")
             stack[-2].append(_rows(items))
             stack.pop()
         elif token == "ᵀ" and previous in _CLOSERS.values():
@@ -102,7 +102,7 @@ def parse_list(written: str, name: str, *, keep_names: bool = False) -> list[Any
             items.append(Named.of(token, names[-1]) if keep_names and names else token)
         previous = token
     if closers:
-        raise InputError(f"{name} lacks a closing {shown(closers[-1])}")
+        raise InputError(f"{name} lacks a closing {quote(closers[-1])}")
     items = _rows(stack[0])
     if len(names) > 1 and not keep_names and not any(isinstance(item, list) for item in items):
         raise InputError(f"{name} names its values one by one; list them in order, as in [1, -2]")
@@ -135,7 +135,7 @@ def _plain(written: str, name: str) -> str:
         plain = re.sub(pattern, meaning, plain.replace("⁄", "/"))
     if spaced := re.search(r"\d +[-+] +[\d.]", plain):
         raise InputError(
-            f"{name} has {shown(spaced[0])}, which may be a sum or two numbers; "
+            f"{name} has {quote(spaced[0])}, which may be a sum or two numbers; "
             "work it out, or put a comma between them"
         )
     return plain
@@ -156,7 +156,7 @@ def _settle_commas(plain: str, name: str) -> str:
     padded = re.search(r"(?<!\d)\d+,0\d+", plain)
     if padded or (could_be and mixed and len(set(map(len, spaced))) == 1):
         raise InputError(
-            f"{name} has {shown((padded or tight)[0])}, which may be one number or two; "
+            f"{name} has {quote((padded or tight)[0])}, which may be one number or two; "
             "write decimals with a point, and separate all numbers in the same way"
         )
     return plain

@@ -12,7 +12,7 @@ import numpy as np
 from mistakebound import jit
 from mistakebound.data.dataset import row_numbers
 from mistakebound.engine.shuffle import shuffle
-from mistakebound.errors import InputError, one_of, whole
+from mistakebound.errors import InputError, check_choice, check_whole
 
 ORDERS = {
     "cyclic": "the rows in turn, pass after pass",
@@ -40,9 +40,9 @@ class Order:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        one_of(self.name, "order", ORDERS)
-        object.__setattr__(self, "start", whole(self.start, "start"))
-        object.__setattr__(self, "seed", whole(self.seed, "seed", most=LARGEST_SEED))
+        check_choice(self.name, "order", ORDERS)
+        object.__setattr__(self, "start", check_whole(self.start, "start"))
+        object.__setattr__(self, "seed", check_whole(self.seed, "seed", most=LARGEST_SEED))
         if self.start and self.reshuffles:
             raise InputError(f"the {self.name} order picks its own starting point")
 
@@ -54,7 +54,7 @@ class Order:
             order = cls(order or "cyclic") if named else cls(rows=order)
         rows = None if order.rows is None else row_numbers(order.rows, n, "order")
         start = order.start if start is None else start
-        whole(start, "start", most=(n if rows is None else len(rows)) - 1)
+        check_whole(start, "start", most=(n if rows is None else len(rows)) - 1)
         return cls(order.name, rows, start, order.seed if seed is None else seed)
 
     @property

@@ -9,7 +9,7 @@ import numpy as np
 
 from mistakebound.engine.orders import Order
 from mistakebound.engine.state import LOSS, Rounding
-from mistakebound.exact.matrix import frozen
+from mistakebound.exact.matrix import freeze
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Record:
     def __post_init__(self) -> None:
         for array in (self.steps, self.indices, self.codes, self.notes):
             if array is not None:
-                frozen(array)
+                freeze(array)
 
     @property
     def updates(self) -> int:

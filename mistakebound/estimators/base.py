@@ -15,7 +15,7 @@ from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import listing
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.estimators import inputs
 from mistakebound.exact.matrix import Matrix
 from mistakebound.runs.bounds import bounds
@@ -53,7 +53,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Start from zero, and make passes until one has no mistake or `max_iter` is reached."""
-        cap = None if self.max_iter is None else whole(self.max_iter, "max_iter", least=1)
+        cap = None if self.max_iter is None else check_whole(self.max_iter, "max_iter", least=1)
         matrix, (y, classes) = inputs.points(X, keep=True), inputs.targets(y)
         traces = self._begin(X, inputs.problems(matrix, y, classes), cap)
         self._keep(classes, self._model_of(traces), max(trace.epochs for trace in traces))
@@ -154,7 +154,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
 
     def _order(self) -> Order:
         if not isinstance(self.shuffle, bool | np.bool_):
-            raise InputError(f"shuffle must be True or False, not {shown(self.shuffle)}")
+            raise InputError(f"shuffle must be True or False, not {quote(self.shuffle)}")
         if not self.shuffle:
             return Order()
         seed = check_random_state(self.random_state).randint(2**31 - 1)
@@ -169,7 +169,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
         if unfinished:
             first, others = unfinished[0], len(unfinished) - 1
             warnings.warn(
-                f"{type(self).__name__} did not converge for class {shown(first.data.positive)}"
+                f"{type(self).__name__} did not converge for class {quote(first.data.positive)}"
                 + (f" and {others:,} more" if others else "")
                 + f": {first.reason}",
                 ConvergenceWarning,

@@ -15,7 +15,7 @@ from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
 from mistakebound.estimators.base import Each
 from mistakebound.estimators.resuming import one_pass
-from mistakebound.exact.matrix import Matrix, frozen
+from mistakebound.exact.matrix import Matrix, freeze
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.trace import LinearTrace
@@ -54,11 +54,11 @@ class Hyperplanes:
 
     @cached_property
     def coef(self) -> np.ndarray:
-        return frozen(np.array([trace.w for trace in self.traces]))
+        return freeze(np.array([trace.w for trace in self.traces]))
 
     @cached_property
     def intercept(self) -> np.ndarray:
-        return frozen(np.array([trace.b for trace in self.traces]))
+        return freeze(np.array([trace.b for trace in self.traces]))
 
     def release(self) -> None:
         """Free the dense floats, which are worked out again on demand."""

@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from mistakebound.errors import one_of
+from mistakebound.errors import check_choice
 from mistakebound.estimators.base import TracedClassifier
 from mistakebound.estimators.expansions import Expansions
 from mistakebound.exact.matrix import Matrix
@@ -85,7 +85,9 @@ class KernelPerceptronClassifier(TracedClassifier):
         return self.dual_coef_ @ self.support_vectors_
 
     def _learner(self, points: Matrix | None) -> KernelPerceptron:
-        read = () if callable(self.kernel) else KERNELS[one_of(self.kernel, "kernel", KERNELS)]
+        read = (
+            () if callable(self.kernel) else KERNELS[check_choice(self.kernel, "kernel", KERNELS)]
+        )
         options = {name: getattr(self, name) for name in read}
         if options.get("gamma") == "scale":
             options["gamma"] = self._model.learner.gamma if points is None else _scale(points)

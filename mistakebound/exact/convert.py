@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mistakebound import limits
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.matrix import Listed, Matrix
 from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.exact.rationals import Rationals
@@ -45,7 +45,7 @@ def as_vector(values: Any, name: str, size: int | None = None) -> Rationals:
     if isinstance(values, Rationals):
         vector = values
     elif isinstance(values, str | dict | set) or not isinstance(values, Sized):
-        raise InputError(f"{name} must be a list of numbers, not {shown(values)}")
+        raise InputError(f"{name} must be a list of numbers, not {quote(values)}")
     else:
         cells: Any = values
         vector = Rationals.of(fraction(cell, f"{name}[{j}]") for j, cell in enumerate(cells))

@@ -24,7 +24,7 @@ FLOAT_ERROR = 4 * ROUNDOFF
 _FEW_VALUES = 20_000  # so few that going through them all exactly takes milliseconds
 
 
-def frozen(array: np.ndarray) -> np.ndarray:
+def freeze(array: np.ndarray) -> np.ndarray:
     """The array, made read-only, for one that is kept and also handed out."""
     array.flags.writeable = False
     return array
@@ -43,7 +43,7 @@ class Matrix:
         self.source = source
         self.sparse = not isinstance(floats, np.ndarray)
         self.shape: tuple[int, int] = floats.shape
-        frozen(floats.data if self.sparse else floats)
+        freeze(floats.data if self.sparse else floats)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Matrix, (self.floats, self.source)  # a plain copy would come back writeable

@@ -9,7 +9,8 @@ from numbers import Rational
 import numpy as np
 
 from mistakebound import limits
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
+from mistakebound.text.words import format_number
 
 Number = int | float | str | Fraction | Decimal
 
@@ -31,7 +32,7 @@ def fraction(value: object, name: str = "a number") -> Fraction:
     if isinstance(value, float | np.floating):
         value = float(value)
     elif not isinstance(value, str | Decimal):
-        raise InputError(f"{name} is {shown(value)}, which is not a number")
+        raise InputError(f"{name} is {quote(value)}, which is not a number")
     written = str(value)
     if len(written) > limits.NUMBER_LENGTH:
         raise InputError(f"{name} is longer than {limits.NUMBER_LENGTH:,} characters")
@@ -39,7 +40,7 @@ def fraction(value: object, name: str = "a number") -> Fraction:
     try:
         return _decimal(above, name) / _decimal(below, name) if slash else _decimal(above, name)
     except (InvalidOperation, ZeroDivisionError):
-        raise InputError(f"{name} is {shown(value)}, which is not a finite number") from None
+        raise InputError(f"{name} is {quote(value)}, which is not a finite number") from None
 
 
 def _decimal(written: str, name: str) -> Fraction:
@@ -47,7 +48,7 @@ def _decimal(written: str, name: str) -> Fraction:
     if not number.is_finite() or "_" in written:
         raise InvalidOperation
     if abs(number.adjusted()) > limits.EXPONENT:
-        raise InputError(f"{name} is {shown(written)}, whose exponent is past ±{limits.EXPONENT}")
+        raise InputError(f"{name} is {quote(written)}, whose exponent is past ±{limits.EXPONENT}")
     return Fraction(number)
 
 
@@ -55,27 +56,8 @@ def positive(value: object, name: str) -> Fraction:
     """`value` exactly, if it is above zero."""
     number = fraction(value, name)
     if number <= 0:
-        raise InputError(f"{name} must be above zero, not {shown(text(number))}")
+        raise InputError(f"{name} must be above zero, not {quote(format_number(number))}")
     return number
-
-
-def text(number: Fraction | int) -> str:
-    """An exact number as people write it.
-
-    >>> text(Fraction(3, 10)), text(Fraction(-1, 3)), text(10**30)
-    ('0.3', '-1/3', '1e+30')
-    """
-    above, below = number.numerator, number.denominator
-    places = below.bit_length()
-    if pow(10, places, below):
-        return f"{Decimal(above)}/{Decimal(below)}"  # str() refuses very long integers
-    if not above:
-        return "0"
-    digits = str(Decimal(above * 10**places // below))
-    significant = digits.rstrip("0")
-    decimal = Decimal(f"{significant}e{len(digits) - len(significant) - places}")
-    plain = f"{decimal:f}"
-    return plain if len(plain) <= len(significant) + 15 else f"{decimal:e}"
 
 
 def nearest(number: Fraction | int) -> float:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from fractions import Fraction
 
-from mistakebound.errors import InputError, option, shown
+from mistakebound.errors import InputError, name_option, quote
 from mistakebound.exact.numbers import fraction, nearest
 
 LABEL_NAMES = {"label", "labels", "class", "classes", "target"}
@@ -51,12 +51,12 @@ def number(cell: str, decimal: str = ".", place: str = "a cell") -> Fraction:
         cell = cell.replace(grouped[1], "")
     if is_numeric(cell) and decimal == ",":
         if "." in cell:
-            raise InputError(f"{place} is {shown(cell)}, but the file has decimal commas")
+            raise InputError(f"{place} is {quote(cell)}, but the file has decimal commas")
         cell = cell.replace(",", ".")
     value = fraction(TRUTH.get(cell.lower(), cell), place)
     rounded = nearest(value)
     if math.isinf(rounded) or (value and not rounded):
-        raise InputError(f"{place} is {shown(cell)}, outside the range of float64")
+        raise InputError(f"{place} is {quote(cell)}, outside the range of float64")
     return value
 
 
@@ -90,7 +90,7 @@ def decimal_mark(rows: Iterable[tuple[int, list[str]]], separator: str) -> str:
     if unusual in doubts:
         line, cell = doubts[unusual]
         raise InputError(
-            f"line {line}: {shown(cell)} may have decimals or thousands; "
-            f"say whether '.' or ',' starts the decimals with {option('decimal')}"
+            f"line {line}: {quote(cell)} may have decimals or thousands; "
+            f"say whether '.' or ',' starts the decimals with {name_option('decimal')}"
         )
     return usual if doubts else "."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from mistakebound.data.labels import Labels, encode, folded, meaning
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.files.cells import is_missing, is_word, number
 from mistakebound.files.grid import Grid
 
@@ -21,7 +21,7 @@ def labels(grid: Grid, column: int, *, positive: Any, multiclass: bool) -> Label
         stray = column not in grid.words and is_word(cell) and np.count_nonzero(codes == code) == 1
         if is_missing(cell) or "\n" in cell or (stray and len(cells) > 2):
             place = table.place(int(np.argmax(codes == code)), column)
-            raise InputError(f"{place} is {shown(cell) if cell else 'empty'}, which is not a label")
+            raise InputError(f"{place} is {quote(cell) if cell else 'empty'}, which is not a label")
     values = folded([_value(cell, grid.decimal) for cell in cells])
     try:
         coded = encode(values, positive=positive, multiclass=multiclass)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mistakebound.data.labels import meaning
-from mistakebound.errors import InputError, option, shown
+from mistakebound.errors import InputError, name_option, quote
 from mistakebound.files.cells import LABEL_NAMES, is_missing, is_word
 from mistakebound.files.grid import Grid
 from mistakebound.files.table import SAMPLE, Table
@@ -33,7 +33,7 @@ def select(wanted: Columns, names: list[str] | None, width: int) -> list[int]:
     items = [wanted] if isinstance(wanted, str) or not isinstance(wanted, Iterable) else wanted
     chosen = [column for item in items for column in _select(item, names or [], width)]
     if not chosen or len(set(chosen)) < len(chosen):
-        raise InputError(f"name at least one column, and each only once, not {shown(wanted)}")
+        raise InputError(f"name at least one column, and each only once, not {quote(wanted)}")
     return chosen
 
 
@@ -43,14 +43,14 @@ def _select(item: Any, names: list[str], width: int) -> Iterable[int]:
             raise InputError(f"there is no column {item}: counted from 0, the last is {width - 1}")
         return [int(item) % width]
     if not isinstance(item, str):
-        raise InputError(f"a column is given by its name or number, not {shown(item)}")
+        raise InputError(f"a column is given by its name or number, not {quote(item)}")
     item = item.strip()
     matches = [j for j, name in enumerate(names) if name == item] or [
         j for j, name in enumerate(names) if name.casefold().split() == item.casefold().split()
     ]
     if item and matches:
         if len(matches) > 1:
-            raise InputError(f"{len(matches)} columns are named {shown(item)}; give a number")
+            raise InputError(f"{len(matches)} columns are named {quote(item)}; give a number")
         return matches
     if "," in item:
         return [column for part in item.split(",") for column in _select(part, names, width)]
@@ -60,8 +60,8 @@ def _select(item: Any, names: list[str], width: int) -> Iterable[int]:
         first, last = int(span[1]), int(span[2] or span[1])
         if 1 <= first <= last <= width:
             return range(first - 1, last)
-    known = f" and named {_listing([shown(name) for name in names if name])}" if names else ""
-    raise InputError(f"there is no column {shown(item)}; they are numbered 1 to {width}{known}")
+    known = f" and named {_listing([quote(name) for name in names if name])}" if names else ""
+    raise InputError(f"there is no column {quote(item)}; they are numbered 1 to {width}{known}")
 
 
 def choose(
@@ -85,7 +85,7 @@ def choose(
     if label is not None:
         target, *more = select(label, table.header, table.width)
         if more:
-            raise InputError(f"the label is one column, not {shown(label)}")
+            raise InputError(f"the label is one column, not {quote(label)}")
         if target in (chosen or []):
             raise InputError(f"{table.title(target)} cannot be both the label and a feature")
     elif len(free) < (1 if chosen else 2):
@@ -100,7 +100,7 @@ def choose(
     if not table.header and len(rest) > 2 and _counts_rows(grid, rest[0], _MANY_ROWS):
         raise InputError(
             f"{table.title(rest[0])} counts the rows, so it may be no feature; "
-            f"name the features with {option('features')}"
+            f"name the features with {name_option('features')}"
         )
     return target, rest, [j for j in row_names if j != target]
 
@@ -193,7 +193,7 @@ def _label(grid: Grid, free: list[int], positive: Any, multiclass: bool) -> int:
     if candidates:
         listed = _listing([table.title(j) for j in candidates], " or ")
         raise InputError(
-            f"the label could be {listed}; name the label column with {option('label')}"
+            f"the label could be {listed}; name the label column with {name_option('label')}"
         )
     if last in wordy:
         return last

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import IO, Any
 
 from mistakebound import limits
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.storage import PathLike
 
 Readable = PathLike | IO[Any]
@@ -41,7 +41,7 @@ def load(source: Readable) -> bytes:
         elif hasattr(source, "read"):
             raw = _drained(source)
         else:
-            raise InputError(f"expected a path or an open file, not {shown(source)}")
+            raise InputError(f"expected a path or an open file, not {quote(source)}")
     except (OSError, ValueError) as error:
         raise InputError(getattr(error, "strerror", None) or str(error)) from None
     for signature, module in _PACKED.items():
@@ -73,7 +73,7 @@ def unpacking(kind: str) -> Iterator[None]:
     except (InputError, MemoryError):
         raise
     except Exception as error:
-        raise InputError(f"it is not a readable {kind} ({shown(error, 80)})") from None
+        raise InputError(f"it is not a readable {kind} ({quote(error, 80)})") from None
 
 
 def as_utf8(raw: bytes) -> tuple[bytes, str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mistakebound.errors import InputError, option
+from mistakebound.errors import InputError, name_option
 from mistakebound.exact.matrix import Source
 from mistakebound.files import bulk
 from mistakebound.files.cells import TRUTH, decimal_mark, is_numeric, is_word, number, rounded
@@ -72,7 +72,9 @@ class Grid:
         try:
             number(self.table.cells(row)[column], self.decimal, self.table.place(row, column))
         except InputError as error:
-            advice = f"; leave this column out of {option('features')}" * (column in self.words)
+            advice = f"; leave this column out of {name_option('features')}" * (
+                column in self.words
+            )
             raise InputError(f"{error}{advice}") from None
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from mistakebound import limits
 from mistakebound.data.labels import Labels
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.matrix import Matrix
 from mistakebound.files.classes import labels
 from mistakebound.files.grid import parse
@@ -44,10 +44,10 @@ def read(text: bytes, *, positive: Any, multiclass: bool) -> tuple[Matrix, Label
         if parts := line.partition("#")[0].split(None, 1):
             rest = _QUERY.sub("", parts[1]) if len(parts) > 1 else ""
             if ":" in parts[0] or "," in parts[0]:
-                raise InputError(f"line {number} starts with {shown(parts[0])}, not with one label")
+                raise InputError(f"line {number} starts with {quote(parts[0])}, not with one label")
             if not _PAIRS.fullmatch(rest):
                 odd = next(pair for pair in rest.split() if not _PAIRS.fullmatch(pair))
-                raise InputError(f"line {number} has {shown(odd)}, which is not index:value")
+                raise InputError(f"line {number} has {quote(odd)}, which is not index:value")
             numbers.append(number)
             names.append(parts[0])
             pairs += rest.split()
@@ -68,7 +68,7 @@ def _matrix(pairs: Spans, ends: np.ndarray, numbers: np.ndarray) -> Matrix:
     if not allowed.all():
         k = int(np.argmin(allowed))
         raise InputError(
-            f"line {line_of[k]} has {shown(pairs[k])}, "
+            f"line {line_of[k]} has {quote(pairs[k])}, "
             f"whose index is past the limit of {limits.FEATURES:,} features"
         )
     floats, source = grid.numbers([1])

@@ -8,7 +8,7 @@ import numpy as np
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels, encode, folded
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.convert import as_matrix
 from mistakebound.exact.matrix import Matrix
 from mistakebound.files.cells import LABEL_NAMES, number
@@ -41,7 +41,7 @@ def read(
     """The points, their labels, the features' names, and which arrays were used."""
     own = "mistakebound" in arrays
     if own and arrays["mistakebound"].tolist() != VERSION:
-        raise InputError(f"its format is version {shown(arrays['mistakebound'])}, not {VERSION}")
+        raise InputError(f"its format is version {quote(arrays['mistakebound'])}, not {VERSION}")
     with unpacking("NumPy file"):
         if "indptr" in arrays:
             from scipy.sparse import csr_array
@@ -60,7 +60,7 @@ def read(
         if label is None:
             target = _pick(arrays, LABEL_NAMES | {"y"}, "labels", [] if points == "data" else flat)
         else:
-            target = _pick(arrays, {str(label).lower()}, f"labels {shown(label)}", [])
+            target = _pick(arrays, {str(label).lower()}, f"labels {quote(label)}", [])
         y = arrays[target].astype(str) if arrays[target].dtype.kind == "S" else arrays[target]
         if y.dtype.kind == "U" and not own:
             y = np.array(folded(np.strings.strip(y).reshape(-1).tolist()))
@@ -78,7 +78,7 @@ def read(
 def _pick(arrays: dict[str, np.ndarray], usual: set[str], role: str, fitting: list[str]) -> str:
     found = [name for name in arrays if name.lower() in usual] or fitting
     if len(found) != 1:
-        listed = shown(", ".join(arrays), 100)
+        listed = quote(", ".join(arrays), 100)
         raise InputError(f"no one array holds the {role} among {listed}; save them as X and y")
     return found[0]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.files import content, npz, xlsx
 
 
@@ -39,7 +39,7 @@ def _file(name: str, raw: bytes, sheet: str | int | None) -> File:
     members = _members(raw)
     if any(member.startswith("xl/") for member in members):
         title, text = xlsx.read(raw, sheet)
-        return File(f"{name}, sheet {shown(title)}", text.encode(), ",")
+        return File(f"{name}, sheet {quote(title)}", text.encode(), ",")
     if sheet is not None:
         raise InputError("it is not an xlsx workbook, so it has no sheets")
     if raw.startswith(b"\x93NUMPY") or any(member.endswith(".npy") for member in members):

@@ -6,7 +6,7 @@ import numpy as np
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import listing
-from mistakebound.errors import InputError, one_of, shown
+from mistakebound.errors import InputError, check_choice, quote
 from mistakebound.exact.matrix import Matrix, Taken
 from mistakebound.files import libsvm, lines, npz
 from mistakebound.files.classes import labels
@@ -40,14 +40,14 @@ def read(
     [[0.5, 1.0], [2.0, 3.0]]
     """
     if decimal is not None:
-        one_of(decimal, "decimal", (".", ","))
+        check_choice(decimal, "decimal", (".", ","))
     coding = {"positive": positive, "multiclass": multiclass}
     with opened(source, sheet) as file:
         if file.arrays or libsvm.recognised(file.text):
             if file.arrays:
                 matrix, y, names, used = npz.read(file.arrays, label=label, **coding)
             elif label not in (None, 0, "1", "label"):
-                raise InputError(f"in a LIBSVM file the label comes first, not in {shown(label)}")
+                raise InputError(f"in a LIBSVM file the label comes first, not in {quote(label)}")
             else:
                 (matrix, y), names = libsvm.read(file.text, **coding), None
                 used = "LIBSVM, with the label first"
@@ -68,7 +68,7 @@ def read(
         notes.append(
             f"classes {listing(y.classes)}"
             if multiclass
-            else f"positive class {shown(y.classes[1])}"
+            else f"positive class {quote(y.classes[1])}"
         )
         return Dataset(matrix, y, features=names, origin=f"{file.name}: {'; '.join(notes)}")
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.files.spans import Spans
 
 SPACES = " "  # as a separator: any run of spaces and tabs
@@ -76,7 +76,7 @@ class Table:
             count = len(trimmed(cells))
             raise InputError(
                 f"line {self.numbers[row]} has {count} cell{'s' * (count != 1)}, "
-                f"but the table has {self.width} columns: {shown(self.lines[row])}"
+                f"but the table has {self.width} columns: {quote(self.lines[row])}"
             )
         return cells[: self.width]
 
@@ -89,7 +89,7 @@ class Table:
     def title(self, column: int) -> str:
         """A column, for a message."""
         name = self.name(column)
-        return f"column {column + 1}" + (f" ({shown(name)})" if name else "")
+        return f"column {column + 1}" + (f" ({quote(name)})" if name else "")
 
     def place(self, row: int, column: int) -> str:
         """A cell, for a message."""

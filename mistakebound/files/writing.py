@@ -15,11 +15,11 @@ from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import encode, meaning, unlike
 from mistakebound.errors import InputError
 from mistakebound.exact.matrix import Matrix
-from mistakebound.exact.numbers import text
 from mistakebound.files import bulk, libsvm, npz, xlsx
 from mistakebound.files.cells import is_numeric, is_word, number
 from mistakebound.files.columns import COUNTER, IDENTIFIER, UNNAMED
 from mistakebound.storage import PathLike, replacing
+from mistakebound.text.words import format_number
 
 _LIBSVM = {".libsvm", ".svm", ".svmlight"}
 _TABS = {".tsv", ".tab"}
@@ -114,7 +114,7 @@ def _stored(value: Any) -> Any:
         return value
     if isinstance(value, float) and math.isfinite(value):
         return xlsx.Numeral(value)
-    return _numeral(text(value)) if isinstance(value, int | Fraction) else str(value)
+    return _numeral(format_number(value)) if isinstance(value, int | Fraction) else str(value)
 
 
 def _numeral(cell: str) -> str:
@@ -129,7 +129,7 @@ def _numeral(cell: str) -> str:
 def _cells(matrix: Matrix, positions: np.ndarray) -> list[str]:
     """The exact text of the values at these positions."""
     if matrix.source is not None:
-        return [text(value) for value in matrix.exact(positions).fractions()]
+        return [format_number(value) for value in matrix.exact(positions).fractions()]
     values = matrix.values[positions]
     if matrix.largest < 2.0**53 and (values == np.rint(values)).all():
         return list(map(str, values.astype(np.int64).tolist()))

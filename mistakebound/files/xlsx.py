@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from mistakebound.errors import InputError, option, shown
+from mistakebound.errors import InputError, name_option, quote
 from mistakebound.files.cells import is_numeric
 from mistakebound.files.content import unpacking
 from mistakebound.files.table import trimmed
@@ -29,14 +29,14 @@ def read(raw: bytes, sheet: str | int | None) -> tuple[str, str]:
         warnings.simplefilter("ignore")  # about styles and extensions, which are not used here
         book = load_workbook(io.BytesIO(raw), read_only=True, data_only=True)
         pages = book.worksheets
-        listed = ", ".join(shown(page.title) for page in pages)
+        listed = ", ".join(quote(page.title) for page in pages)
         if sheet is not None:
             wanted = str(sheet + 1 if isinstance(sheet, int) else sheet).strip().casefold()
             named = [page for page in pages if page.title.strip().casefold() == wanted]
             numbered = [page for k, page in enumerate(pages, 1) if str(k) == wanted]
             pages = (numbered if isinstance(sheet, int) else named or numbered)[:1]
             if not pages:
-                raise InputError(f"there is no sheet {shown(sheet)}, only {listed}")
+                raise InputError(f"there is no sheet {quote(sheet)}, only {listed}")
         else:
             pages = [page for page in pages if page.sheet_state == "visible"]
         texts = {page.title: _lines(page) for page in pages}
@@ -45,8 +45,8 @@ def read(raw: bytes, sheet: str | int | None) -> tuple[str, str]:
     tables = tables or [name for name, lines in texts.items() if any(lines)]
     if len(tables) > 1:
         raise InputError(
-            f"the data could be in sheet {' or '.join(map(shown, tables))}; "
-            f"name the sheet with {option('sheet')}"
+            f"the data could be in sheet {' or '.join(map(quote, tables))}; "
+            f"name the sheet with {name_option('sheet')}"
         )
     if not tables:
         raise InputError("it is empty")
@@ -66,7 +66,7 @@ def _lines(page: Any) -> list[list[str]]:
     lines: list[list[str]] = []
     for values in page.iter_rows(values_only=True):
         if len(lines) == ROWS:
-            raise InputError(f"sheet {shown(page.title)} has more than {ROWS:,} rows")
+            raise InputError(f"sheet {quote(page.title)} has more than {ROWS:,} rows")
         lines.append(trimmed([_text(value) for value in values]))
     return lines
 

@@ -10,7 +10,7 @@ import numpy as np
 from mistakebound import limits
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
-from mistakebound.errors import InputError, one_of, shown, whole
+from mistakebound.errors import InputError, check_choice, check_whole, quote
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, float_above, fraction, root_bounds
 from mistakebound.generators.request import SLACK, check_size, margin_and_radius, written
@@ -79,14 +79,14 @@ def orthogonal(
 def _oppose(learner: OnlineLearner, lengths: np.ndarray, y: np.ndarray) -> None:
     """Play each axis to the learner, turning the labels that it would get right."""
     if not (hasattr(learner, "predict_one") and hasattr(learner, "learn_one")):
-        raise InputError(f"against must have predict_one and learn_one; {shown(learner)} does not")
+        raise InputError(f"against must have predict_one and learn_one; {quote(learner)} does not")
     for axis, length in enumerate(lengths):
         x = np.zeros(len(lengths))
         x[axis] = length
         prediction = learner.predict_one(x)
         # False could mean either −1 or undecided.
         if np.ndim(prediction) or np.asarray(prediction).dtype == bool or prediction not in _SIGNS:
-            raise InputError(f"predict_one gave {shown(prediction)} on row {axis}, not -1, 0 or 1")
+            raise InputError(f"predict_one gave {quote(prediction)} on row {axis}, not -1, 0 or 1")
         y[axis] = -int(prediction) or y[axis]
         learner.learn_one(x, int(y[axis]))
 
@@ -189,7 +189,7 @@ def triangular(d: int) -> Dataset:
     >>> (data.X * data.y[:, None]).astype(int).tolist()
     [[1, 0, 0], [-1, 1, 0], [-1, -1, 1]]
     """
-    d = whole(d, "d", least=1)
+    d = check_whole(d, "d", least=1)
     check_size(d * d, f"d = {written(d)}")
     y = _alternating(d, "mistake")
     X = (np.eye(d) - np.tri(d, k=-1)) * y[:, None] + 0.0
@@ -206,7 +206,7 @@ def highest_bit(d: int) -> Dataset:
     >>> highest_bit(3).y.tolist()
     [1, -1, -1, 1, 1, 1, 1]
     """
-    d = whole(d, "d", least=1)
+    d = check_whole(d, "d", least=1)
     check_size(d << min(d, 64), f"d = {written(d)}")
     signs, weights = _alternating(d, "mistake"), [1, 1]
     X, numbers = np.empty((2**d - 1, d)), np.arange(1, 2**d)
@@ -218,7 +218,7 @@ def highest_bit(d: int) -> Dataset:
 
 
 def _losing_label(tie: str) -> int:
-    return _LOSING_LABEL[one_of(tie, "tie", _LOSING_LABEL)]
+    return _LOSING_LABEL[check_choice(tie, "tie", _LOSING_LABEL)]
 
 
 def _alternating(n: int, tie: str) -> np.ndarray:

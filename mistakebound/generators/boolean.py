@@ -5,7 +5,7 @@ import numpy as np
 from mistakebound import limits
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
-from mistakebound.errors import InputError, whole
+from mistakebound.errors import InputError, check_whole
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, nearest
 from mistakebound.generators.request import check_size, share, written
@@ -55,17 +55,17 @@ def advice(
     """
     rng, n, d, chosen = _plan(n, d, 1, seed)
     right = rng.random((n, d), np.float32) < nearest(share(accuracy, "accuracy"))
-    right[:, chosen[0]] = rng.permutation(n) >= whole(errors, "errors", most=n)
+    right[:, chosen[0]] = rng.permutation(n) >= check_whole(errors, "errors", most=n)
     y = rng.integers(2, size=n) * 2 - 1
     X = np.where(right, 1.0, -1.0) * y[:, None]
     return _dataset(X, y, chosen, f"{d:,} experts, one of them wrong {errors:,} times, seed {seed}")
 
 
 def _plan(n: int, d: int, k: int, seed: int) -> tuple[np.random.Generator, int, int, np.ndarray]:
-    n, d = whole(n, "n", least=1), whole(d, "d", least=1, most=limits.FEATURES)
+    n, d = check_whole(n, "n", least=1), check_whole(d, "d", least=1, most=limits.FEATURES)
     check_size(n * d, f"{written(n)} x {written(d)}")
-    rng = np.random.default_rng(whole(seed, "seed"))
-    return rng, n, d, rng.choice(d, whole(k, "k", least=1, most=d), replace=False)
+    rng = np.random.default_rng(check_whole(seed, "seed"))
+    return rng, n, d, rng.choice(d, check_whole(k, "k", least=1, most=d), replace=False)
 
 
 def _dataset(X: np.ndarray, y: np.ndarray, chosen: np.ndarray, what: str) -> Dataset:

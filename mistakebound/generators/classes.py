@@ -7,7 +7,7 @@ import numpy as np
 from mistakebound import limits
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
-from mistakebound.errors import InputError, whole
+from mistakebound.errors import InputError, check_whole
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, nearest
 from mistakebound.generators.request import SLACK, check_size, margin_and_radius, written
@@ -31,8 +31,14 @@ def separable_classes(
     >>> bool(((data.X @ data.separator.T).argmax(axis=1) == data.y).all())
     True
     """
-    k, seed = whole(classes, "classes", least=2, most=limits.CLASSES), whole(seed, "seed")
-    n, d = whole(n, "n", least=k + 1), whole(d, "d", least=min(k - 1, 2), most=limits.FEATURES)
+    k, seed = (
+        check_whole(classes, "classes", least=2, most=limits.CLASSES),
+        check_whole(seed, "seed"),
+    )
+    n, d = (
+        check_whole(n, "n", least=k + 1),
+        check_whole(d, "d", least=min(k - 1, 2), most=limits.FEATURES),
+    )
     check_size(n * max(d, k), f"{written(n)} x {written(d)}")
     gamma, R = margin_and_radius(margin, radius)
     rng = np.random.default_rng(seed)

@@ -7,7 +7,7 @@ import numpy as np
 from mistakebound import limits
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
-from mistakebound.errors import InputError, one_of, whole
+from mistakebound.errors import InputError, check_choice, check_whole
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, fraction, nearest
 from mistakebound.generators.band import Anchor, Band
@@ -46,10 +46,14 @@ def separable(
     >>> round(float(min(data.y * (data.X @ data.separator))), 9)
     0.2
     """
-    n, d, seed = whole(n, "n", least=1), whole(d, "d", least=1), whole(seed, "seed")
+    n, d, seed = (
+        check_whole(n, "n", least=1),
+        check_whole(d, "d", least=1),
+        check_whole(seed, "seed"),
+    )
     check_size(n * d, f"{written(n)} x {written(d)}")
-    whole(d, "d", least=1, most=limits.FEATURES)
-    sphere = one_of(shape, "shape", SHAPES) == "sphere"
+    check_whole(d, "d", least=1, most=limits.FEATURES)
+    sphere = check_choice(shape, "shape", SHAPES) == "sphere"
     gamma, R = margin_and_radius(margin, radius)
     b = fraction(offset, "offset")
     crowded, flipped = round(n * share(crowding, "crowding")), round(n * share(noise, "noise"))

@@ -3,8 +3,9 @@
 from fractions import Fraction
 
 from mistakebound import limits
-from mistakebound.errors import InputError, shown
-from mistakebound.exact.numbers import Number, fraction, positive, text
+from mistakebound.errors import InputError, quote
+from mistakebound.exact.numbers import Number, fraction, positive
+from mistakebound.text.words import format_number
 
 TOLERANCE = Fraction(1, 10**9)  # the true margin and radius are this close to the request
 SLACK = Fraction(3, 10**10)  # aiming this far on the safe side leaves room for rounding
@@ -39,4 +40,4 @@ def check_size(values: int, what: str) -> None:
 
 def written(number: Fraction | int) -> str:
     """An exact number, short enough for a message."""
-    return shown(text(number)).strip("'")
+    return quote(format_number(number)).strip("'")

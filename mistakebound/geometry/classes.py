@@ -98,7 +98,7 @@ def reduction(data: Dataset, bias: Fraction) -> Dataset | None:
     """The rows (e_y − e_r) ⊗ (x, bias), all positive, in the order of `rivals_of`."""
     if 2 * (len(data.classes) - 1) * (data.matrix.values.size + data.n) > _MOST_VALUES:
         return None
-    return data.remembered(("reduction", bias), lambda: _reduce(data, bias))
+    return data.remember(("reduction", bias), lambda: _reduce(data, bias))
 
 
 def _reduce(data: Dataset, bias: Fraction) -> Dataset:

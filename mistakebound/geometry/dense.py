@@ -14,7 +14,7 @@ def check_dense(what: str, rows: int, columns: int) -> None:
         raise InputError(f"{what} of {size} is past {limits.HISTORY_VALUES:,} values")
 
 
-def dense(X: Any) -> np.ndarray:
+def densify(X: Any) -> np.ndarray:
     """An array, or a sparse matrix made into one."""
     if isinstance(X, np.ndarray):
         return X

@@ -35,7 +35,7 @@ def find_disjunction(data: Dataset) -> np.ndarray | None:
     >>> find_disjunction(Dataset([[1, 0, 1], [0, 1, 1], [0, 0, 1]], [1, 1, 0])).tolist()
     [0, 1]
     """
-    return data.remembered("disjunction", lambda: _cover(data))
+    return data.remember("disjunction", lambda: _cover(data))
 
 
 def _cover(data: Dataset) -> np.ndarray | None:

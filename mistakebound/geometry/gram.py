@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import ROUNDOFF, fraction, nearest
 from mistakebound.exact.powers import sign_of_powers
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 
 LARGEST = 1e200  # of a kernel value, so that no sum of them overflows
 TINY = 1e-300  # covers any underflow
@@ -190,7 +190,7 @@ class Precomputed(Gram):
         self.cost, self.denominator = 20, right.denominator
 
     def values(self, rows: np.ndarray, columns: Any = np.s_[:]) -> np.ndarray:
-        return np.ascontiguousarray(dense(self.right.floats[columns][:, rows]).T)
+        return np.ascontiguousarray(densify(self.right.floats[columns][:, rows]).T)
 
     def exact(self, rows: np.ndarray, column: int) -> Rationals:
         return self.right.rows([column])[0][rows]
@@ -216,14 +216,14 @@ class Function(Gram):
 
     @cached_property
     def _dense(self) -> list[np.ndarray]:
-        return [dense(self.left.floats), dense(self.right.floats)]
+        return [densify(self.left.floats), densify(self.right.floats)]
 
     def _value(self, x: np.ndarray, z: np.ndarray) -> float:
         value = self.function(x, z)
         if not isinstance(value, float):
             value = nearest(fraction(value, "the kernel's value"))
         if not abs(value) < LARGEST:
-            raise InputError(f"the kernel gave {shown(value)} for {shown(x)} and {shown(z)}")
+            raise InputError(f"the kernel gave {quote(value)} for {quote(x)} and {quote(z)}")
         return float(value)
 
 
@@ -232,7 +232,7 @@ def _inner(X: Any, Z: Any, columns: Any) -> np.ndarray:
     Z = Z if whole else Z[columns]
     if isinstance(X, np.ndarray) and isinstance(Z, np.ndarray):
         return X @ Z.T
-    return np.ascontiguousarray(dense((Z @ X.T).T))
+    return np.ascontiguousarray(densify((Z @ X.T).T))
 
 
 def _squares(X: Any) -> np.ndarray:

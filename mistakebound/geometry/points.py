@@ -10,7 +10,7 @@ import numpy as np
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 
 _SAFE_EXPONENT = 100  # up to 2¹⁰⁰ either way, squares and their reciprocals are far from overflow
 
@@ -103,7 +103,7 @@ class Points:
     def block(self, rows: np.ndarray) -> np.ndarray:
         """The given rows as dense floats."""
         block = np.full((len(rows), self.d), self.constant)
-        block[:, : self.X.shape[1]] = dense(self.X[rows])
+        block[:, : self.X.shape[1]] = densify(self.X[rows])
         block *= self.y[rows, None]
         return block
 

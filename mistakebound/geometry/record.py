@@ -9,17 +9,18 @@ from functools import cached_property
 
 import numpy as np
 
-from mistakebound import display
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact import numbers
-from mistakebound.exact.matrix import frozen
+from mistakebound.exact.matrix import freeze
 from mistakebound.exact.rationals import Rationals
 from mistakebound.geometry.bracket import Bracket
 from mistakebound.geometry.points import Points, leading
 from mistakebound.geometry.radius import radius_squared
 from mistakebound.geometry.search import search, tighten
 from mistakebound.geometry.witness import Witness
+from mistakebound.text import notebook
+from mistakebound.text.words import format_number
 
 Bounds = tuple[Fraction, Fraction]
 
@@ -38,7 +39,7 @@ def measure(data: Dataset, *, bias: bool | numbers.Number) -> Geometry:
     Geometry(separable through the origin; margin 3, radius 5, bound 2.777778)
     """
     constant = _constant(data, bias)
-    return data.remembered(("geometry", constant), lambda: _measure(data, constant))
+    return data.remember(("geometry", constant), lambda: _measure(data, constant))
 
 
 def find_witness(data: Dataset, *, bias: bool | numbers.Number) -> Witness | None:
@@ -50,7 +51,7 @@ def find_witness(data: Dataset, *, bias: bool | numbers.Number) -> Witness | Non
     constant = _constant(data, bias)
     if data.scaled_from:  # neither a scale nor the size of the constant affects a witness
         return find_witness(data.scaled_from[0], bias=bool(constant))
-    found = data.remembered(
+    found = data.remember(
         ("witness", constant),
         lambda: search(Points(data.matrix, data.y, constant), any_separator=True),
     )
@@ -124,13 +125,13 @@ class Geometry:
         if isinstance(self._found, Witness) or not self.separable:
             return None
         w = leading(self._found.direction)
-        return frozen(self._points.widened(w / math.sqrt(w @ w)))
+        return freeze(self._points.widened(w / math.sqrt(w @ w)))
 
     @cached_property
     def support(self) -> np.ndarray:
         """Rows on the margin that alone determine it, or the rows of the witness."""
         found = self._found
-        return frozen(np.sort(found.rows if isinstance(found, Witness) else found.corners[:, 0]))
+        return freeze(np.sort(found.rows if isinstance(found, Witness) else found.corners[:, 0]))
 
     @property
     def affine_margin(self) -> float | None:
@@ -171,18 +172,18 @@ class Geometry:
         return replace(self, radius_squared=radius, _found=found)
 
     def _repr_html_(self) -> str:
-        how = f"with {numbers.text(self.bias)} appended" if self.bias else "through the origin"
+        how = f"with {format_number(self.bias)} appended" if self.bias else "through the origin"
         finding = {True: "Separable", False: "Not separable", None: "Separability undecided"}
         facts: dict[str, object] = {"radius R": self.radius}
         if not self.witness:
             facts["margin γ"] = " to ".join(dict.fromkeys(f"{e:.7g}" for e in self.margin_bounds))
         if self.separator is not None:
-            facts |= {"R²/γ²": self.bound, "separator": display.listed(self.separator)}
-        facts["witness rows" if self.witness else "support rows"] = display.listed(self.support)
-        return display.panel(f"{finding[self.separable]} {how}", facts)
+            facts |= {"R²/γ²": self.bound, "separator": notebook.listed(self.separator)}
+        facts["witness rows" if self.witness else "support rows"] = notebook.listed(self.support)
+        return notebook.panel(f"{finding[self.separable]} {how}", facts)
 
     def __repr__(self) -> str:
-        how = f"with {numbers.text(self.bias)} appended" if self.bias else "through the origin"
+        how = f"with {format_number(self.bias)} appended" if self.bias else "through the origin"
         low, high = (f"{end:.7g}" for end in self.margin_bounds)
         radius = f"radius {self.radius:.7g}"
         if self.witness:
@@ -208,14 +209,14 @@ def _measure(data: Dataset, constant: Fraction) -> Geometry:
 def _constant(data: Dataset, bias: bool | numbers.Number) -> Fraction:
     """The constant to append, after checking both arguments."""
     if not isinstance(data, Dataset):
-        raise InputError(f"data must be a Dataset, such as Dataset(X, y), not {shown(data)}")
+        raise InputError(f"data must be a Dataset, such as Dataset(X, y), not {quote(data)}")
     if data.labels.multiclass:
         raise InputError(
             "a margin needs two classes; name the positive one to set against the rest"
         )
     constant = numbers.fraction(bias, "bias")
     if constant < 0 or math.isinf(numbers.nearest(constant)):
-        raise InputError(f"bias must be True, False or a positive float64, not {shown(bias)}")
+        raise InputError(f"bias must be True, False or a positive float64, not {quote(bias)}")
     return constant
 
 

@@ -17,7 +17,7 @@ from mistakebound.data.dataset import Dataset
 from mistakebound.exact.numbers import ROUNDOFF
 from mistakebound.exact.powers import log_bounds
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 from mistakebound.geometry.interior import game_strategies
 from mistakebound.geometry.points import integers
 from mistakebound.geometry.record import find_witness
@@ -81,7 +81,7 @@ def measure_simplex(data: Dataset, *, signed: bool) -> SimplexGeometry:
             return replace(found, separable=False, exact_margin=(Fraction(0), Fraction(0)))
         return found.tightened() if found.separable is None else found
 
-    return data.remembered(("simplex", signed), compute)
+    return data.remember(("simplex", signed), compute)
 
 
 def _certified(
@@ -155,7 +155,7 @@ def _float_game(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
     rows = np.arange(min(data.n, _ROWS)) * data.n // min(data.n, _ROWS)
     columns, work = np.argsort(-gains(p), kind="stable")[:_COLUMNS], _WORK
     while (work := work - len(rows) * len(columns) * (len(columns) + 200)) > 0:
-        block = dense(X[rows][:, columns % data.d]) / scale
+        block = densify(X[rows][:, columns % data.d]) / scale
         block *= y[rows, None] * np.where(columns < data.d, 1, -1)
         p, u = np.zeros_like(p), np.zeros_like(u)
         p[rows], u[columns] = game_strategies(block)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mistakebound.data.typed import parse_list
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.numbers import fraction
 
 _FINE = Fraction(1, 20)  # a whole number is never taken more loosely than to one decimal place
@@ -121,7 +121,7 @@ def _count(value: Any, name: str = "the number of mistakes") -> int:
         value = value.replace(",", "")
     number = fraction(value, name)
     if number.denominator != 1 or not 0 <= number < 10**18:
-        raise InputError(f"{name} must be a whole number from 0 up, not {shown(value)}")
+        raise InputError(f"{name} must be a whole number from 0 up, not {quote(value)}")
     return int(number)
 
 
@@ -142,7 +142,7 @@ def _offset(value: Any) -> Any:
     lone = re.fullmatch(r"([^,]*\d),(\d+)", value.strip()) if isinstance(value, str) else None
     words = _flat(_listed(f"{lone[1]}.{lone[2]}" if lone else value, "b"))
     if len(words) != 1 or not all(_OFFSET.fullmatch(key) for key in _parts(words) if key):
-        raise InputError(f"b must be one number, not {shown(value)}")
+        raise InputError(f"b must be one number, not {quote(value)}")
     return words[0]
 
 
@@ -190,7 +190,7 @@ def _check_numbering(parts: dict[str, list[Any]], name: str) -> None:
     stems = {key.rstrip(string.digits) for key in parts}
     if len(stems) > 1 or list(parts) != sorted(parts, key=lambda key: (len(key), key)):
         raise InputError(
-            f"{name} has the names {shown(', '.join(filter(None, parts)))}; "
+            f"{name} has the names {quote(', '.join(filter(None, parts)))}; "
             "list the numbers in order, and call any offset b, as in w = (1, -2), b = 3"
         )
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 from fractions import Fraction
 
 from mistakebound.engine.state import RIGHT
-from mistakebound.exact.numbers import text
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.weights import Weights
 from mistakebound.homework.answer import Answer, Row
@@ -12,6 +11,7 @@ from mistakebound.homework.history import History, Step
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.result import WRONG, Result
 from mistakebound.homework.wording import points, term, vector, weights_text
+from mistakebound.text.words import format_number
 
 _SEARCHED = 200  # updates, or points, among which to look for what an answer did
 
@@ -61,20 +61,26 @@ def arithmetic(step: Step, rule: LinearRule) -> list[str]:
         "tie": "a tie, which is a mistake here",
         "margin": "on the right side, but by too little",
     }[step.kind]
-    size = "" if rule.step == 1 else f"{text(rule.step)}·"
+    size = "" if rule.step == 1 else f"{format_number(rule.step)}·"
     after = vector(step.after.w[:13].fractions())
     lines = [
-        f"  score = {total} = {text(step.score)}: {why}",
+        f"  score = {total} = {format_number(step.score)}: {why}",
         f"  w = {vector(w)} {'+' if step.y > 0 else '-'} {size}{vector(x)} = {after}",
     ]
     if rule.bias:
         change = term(step.after.b - step.before.b)
-        lines.append(f"  b = {text(step.before.b)}{change} = {text(step.after.b)}")
+        lines.append(
+            f"  b = {format_number(step.before.b)}{change} = {format_number(step.after.b)}"
+        )
     return lines
 
 
 def _factor(number: Fraction) -> str:
-    return f"({text(number)})" if number < 0 or "/" in text(number) else text(number)
+    return (
+        f"({format_number(number)})"
+        if number < 0 or "/" in format_number(number)
+        else format_number(number)
+    )
 
 
 def _locate(result: Result, answer: Answer) -> tuple[int | None, Row | None]:
@@ -129,6 +135,6 @@ def _what_was_done(
             product = before.w.dot(history.point(row))
             right = before.kind(rule, int(data.y[row]), product) == RIGHT
             why = "is no mistake" if right else "is a mistake too, but comes later"
-            score = text(before.score(rule, product))
+            score = format_number(before.score(rule, product))
             return [f"{line}: an update on point {row + 1}, which scores {score} and {why}."]
     return [f"{line}."]

@@ -11,14 +11,15 @@ import numpy as np
 
 from mistakebound.engine.state import KINDS, MARGIN, RIGHT, TIE, WRONG
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import nearest, text
+from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.weights import Weights
 from mistakebound.homework.history import History
 from mistakebound.homework.page import ROWS, Block, Table, elided
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import Worked, steps_record
 from mistakebound.homework.steps import step_cells
-from mistakebound.homework.wording import conventions, counted, outcome, vector, written
+from mistakebound.homework.wording import conventions, outcome, vector
+from mistakebound.text.words import format_count, format_number
 
 MOST_WORK = 50_000_000  # multiplications in plain Python: some ten seconds
 
@@ -69,8 +70,10 @@ class FloatRun(Worked):
     def blocks(self) -> list[Block]:
         trace, last = self.problem.trace, self.last
         ending = "converged" if self.converged else "stopped, not converged,"
-        count = f"{counted(self.mistakes, 'mistake')} in {counted(last.epoch + 1, 'pass')}"
-        weights = f"w = {vector(last.w)}" + f", b = {written(last.b)}" * bool(
+        count = (
+            f"{format_count(self.mistakes, 'mistake')} in {format_count(last.epoch + 1, 'pass')}"
+        )
+        weights = f"w = {vector(last.w)}" + f", b = {format_number(last.b)}" * bool(
             trace.learner.rule.bias
         )
         return [
@@ -90,8 +93,8 @@ class FloatRun(Worked):
         return (
             f"The float loop leaves the exact run at step {exact.visit + 1:,} "
             f"(pass {exact.epoch + 1:,}, point {exact.row + 1}): the score is exactly "
-            f"{text(exact.score)}, {'a' if exact.erred else 'no'} mistake, "
-            f"but floats give {written(rounded.score)}."
+            f"{format_number(exact.score)}, {'a' if exact.erred else 'no'} mistake, "
+            f"but floats give {format_number(rounded.score)}."
         )
 
     def record(self) -> dict[str, Any]:
@@ -103,8 +106,8 @@ class FloatRun(Worked):
             "status": "converged" if self.converged else "stopped",
             "epochs": last.epoch + 1,
             "counts": counts.tolist(),
-            "w": list(map(written, last.w)),
-            "b": written(last.b),
+            "w": list(map(format_number, last.w)),
+            "b": format_number(last.b),
             "departure": None if self.departure is None else self.departure + 1,
             "exact": {"mistakes": trace.mistakes, "status": trace.status}
             | {"w": trace.exact_w, "b": trace.exact_b},

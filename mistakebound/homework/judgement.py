@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import text
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.answer import Answer, read_answer
@@ -21,13 +20,13 @@ from mistakebound.homework.solution import final_weights
 from mistakebound.homework.variants import hinges
 from mistakebound.homework.wording import (
     conventions,
-    counted,
     named_conventions,
     outcome,
     points,
     vector,
     weights_text,
 )
+from mistakebound.text.words import format_count, format_number
 
 NO_SLIP = "none of the usual slips reproduces this answer"
 _UNTRACED = "Give the progression too, to find the first wrong step."
@@ -125,9 +124,11 @@ class Judgement(Page):
                 return "right as rounded"
             if WRONG in marks:
                 return f"wrong from entry {len(marks):,}"
-            return f"wrong; it lists {counted(len(claimed), 'update')} of {len(result.listed):,}"
+            return (
+                f"wrong; it lists {format_count(len(claimed), 'update')} of {len(result.listed):,}"
+            )
         if part == "b":
-            return f"{lead} {text(result.final[-1])}"
+            return f"{lead} {format_number(result.final[-1])}"
         if part == "weights":
             trace = self.problem.trace
             if isinstance(trace, LinearTrace):
@@ -207,9 +208,15 @@ def judge(problem: Problem, answer: Answer) -> Judgement:
         listed = Answer(progression=answer.progression, weights=answer.weights)
         if result.fits(listed.with_offsets(d, bias)) or not result.fits(listed):
             answer = answer.with_offsets(d, bias)
-            remarks.append(f"The last number is read as the weight on the bias input {text(bias)}.")
+            remarks.append(
+                f"The last number is read as the weight on the bias input {format_number(bias)}."
+            )
         else:
-            remarks.append(f"The last number is read as b, {text(bias)} times the bias weight.")
+            remarks.append(
+                f"The last number is read as b, {format_number(bias)} times the bias weight."
+            )
     if problem.order.batched and answer.mistakes is not None:
-        remarks.append(f"The run's mistakes make {counted(len(result.listed), 'batch update')}.")
+        remarks.append(
+            f"The run's mistakes make {format_count(len(result.listed), 'batch update')}."
+        )
     return Judgement(problem, answer, result, remarks)

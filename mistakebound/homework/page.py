@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mistakebound import display, limits
-from mistakebound.errors import InputError, one_of
+from mistakebound import limits
+from mistakebound.errors import InputError, check_choice
 from mistakebound.storage import PathLike, write_text
+from mistakebound.text import notebook
 
 GAP = "..."
 ROWS = 60  # the longest table that is shown whole by default
@@ -46,7 +47,7 @@ class Page:
 
     def render(self, form: str = "text") -> str:
         """The page as "text", "markdown", "html" or "latex" (a whole document)."""
-        one_of(form, "the format", FORMATS.values())
+        check_choice(form, "the format", FORMATS.values())
         if form == "latex":
             from mistakebound.homework.latex import document
 
@@ -62,7 +63,7 @@ class Page:
         write_text(path, f"{head}{self.render(form)}\n")
 
     def _repr_html_(self) -> str:
-        return display.output(self.render("html"))
+        return notebook.output(self.render("html"))
 
     def __repr__(self) -> str:
         return self.render()
@@ -133,9 +134,9 @@ def _markdown(block: Block) -> str:
 
 def _html(block: Block) -> str:
     if isinstance(block, Table):
-        return display.table(block.header, block.rows, "right")
+        return notebook.table(block.header, block.rows, "right")
     return (
-        display.element("p", block)
+        notebook.element("p", block)
         if isinstance(block, str)
-        else display.element("h3", block.words)
+        else notebook.element("h3", block.words)
     )

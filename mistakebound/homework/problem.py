@@ -10,7 +10,7 @@ from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_labels, parse_list, parse_points
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, one_of
+from mistakebound.errors import InputError, check_choice
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.learners import catalogue
@@ -42,7 +42,7 @@ class Problem:
     def __init__(self, X: Any, y: Any = None, *, preset: str | None = None, **options: Any) -> None:
         positive = options.pop("positive", None)
         given = {name: value for name, value in options.items() if value is not None}
-        self.stated = (PRESETS[one_of(preset, "preset", PRESETS)] if preset else {}) | given
+        self.stated = (PRESETS[check_choice(preset, "preset", PRESETS)] if preset else {}) | given
         if isinstance(self.stated.get("w0"), str):
             self.stated["w0"] = parse_list(self.stated["w0"], "w0")
         self.options = {k: v for k, v in self.stated.items() if k in _RUN_OPTIONS}
@@ -115,7 +115,9 @@ def _dataset(X: Any, y: Any, positive: Any, multiclass: bool) -> Dataset:
 
 def _learner(learner: Any, options: dict[str, Any]) -> Any:
     built = isinstance(learner, Learner)
-    kind: Any = type(learner) if built else catalogue()[one_of(learner, "learner", catalogue())]
+    kind: Any = (
+        type(learner) if built else catalogue()[check_choice(learner, "learner", catalogue())]
+    )
     fields = {field.name: field for field in dataclasses.fields(kind)}
     if stray := set(options) - set(fields):
         raise InputError(f"{min(stray)} is not an option of the {kind.title}")

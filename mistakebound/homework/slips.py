@@ -7,14 +7,14 @@ import numpy as np
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import fraction, text
+from mistakebound.exact.numbers import fraction
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.homework import floats
 from mistakebound.homework.answer import Answer
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.result import Result
 from mistakebound.homework.variants import attempt, other_bias, other_ties, reordered, tie_words
-from mistakebound.homework.wording import counted
+from mistakebound.text.words import format_count, format_number
 
 _EARLY = 200  # the most updates after which a run is tried as stopped
 _FLOAT_WORK = 2_000_000
@@ -53,7 +53,7 @@ def _stopped_early(problem: Problem, result: Result, answer: Answer) -> Iterator
     passes = problem.trace.passes
     rest = "the run never ends"
     if problem.finished:
-        rest = f"the run goes on to {counted(result.mistakes, 'mistake')}"
+        rest = f"the run goes on to {format_count(result.mistakes, 'mistake')}"
     first = int(np.searchsorted(passes, 1))
     if not problem.order.restarts and result.until(first).fits(answer):
         yield Slip("one pass", f"stopped after the first pass; {rest}")
@@ -102,7 +102,10 @@ def _other_conventions(problem: Problem) -> Iterator[tuple[Slip, Problem]]:
         yield Slip(name, words), problem.but(doubled=not learner.doubled)
     if isinstance(learner, LinearLearner):
         if (rate := fraction(getattr(learner, "rate", 1))) != 1:
-            yield Slip("rate ignored", f"used rate 1, not {text(rate)}"), problem.but(rate=1)
+            yield (
+                Slip("rate ignored", f"used rate 1, not {format_number(rate)}"),
+                problem.but(rate=1),
+            )
         if problem.trace.initial.w is not None or problem.trace.initial.b:
             slip = Slip("zero start", "started from zero, not from the initial weights")
             yield slip, problem.but(w0=None, b0=None)
@@ -127,7 +130,9 @@ def _other_orders(problem: Problem) -> Iterator[tuple[Slip, Problem]]:
         yield Slip("cyclic", words), reordered(problem, "cyclic")
     if problem.cap and not problem.trace.converged:
         unbounded = reordered(problem, "cyclic") if name == "once" else problem
-        words = f"went on to convergence; the problem stops after {counted(problem.cap, 'pass')}"
+        words = (
+            f"went on to convergence; the problem stops after {format_count(problem.cap, 'pass')}"
+        )
         yield Slip("ran on", words), unbounded.but(epochs=None, max_epochs=None)
 
 

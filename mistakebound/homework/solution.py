@@ -8,7 +8,7 @@ import numpy as np
 
 from mistakebound import limits
 from mistakebound.core.theorem import NOT_APPLICABLE, Verdict
-from mistakebound.errors import whole
+from mistakebound.errors import check_whole
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.history import History
 from mistakebound.homework.page import FORMATS, GAP, ROWS, Block, Page, Table, format_of
@@ -16,16 +16,10 @@ from mistakebound.homework.problem import Problem
 from mistakebound.homework.steps import step_table
 from mistakebound.homework.unit import Evaluation
 from mistakebound.homework.variants import hinges
-from mistakebound.homework.wording import (
-    conventions,
-    counted,
-    named_conventions,
-    vector,
-    weights_text,
-    written,
-)
+from mistakebound.homework.wording import conventions, named_conventions, vector, weights_text
 from mistakebound.runs.bounds import bounds
 from mistakebound.storage import PathLike, write_text
+from mistakebound.text.words import format_count, format_number
 
 _SMALL, _SMALL_RANK = 150, 6  # the most values, and the rank, whose margin comes at once
 
@@ -139,10 +133,10 @@ class Solution(Worked):
         lines = [f"{label}: {weights_text(trace.weights, trace.learner.rule)}"]
         if self.with_average:
             average = weights_text(trace.averaged().weights, trace.learner.rule)
-            lines.append(f"Averaged over all {counted(trace.visits, 'visit')}: {average}")
+            lines.append(f"Averaged over all {format_count(trace.visits, 'visit')}: {average}")
         if self.with_vote:
             vote = trace.voted()
-            votes, wrong = vector(vote.survivals.tolist()), counted(vote.errors, "point")
+            votes, wrong = vector(vote.survivals.tolist()), format_count(vote.errors, "point")
             lines.append(
                 f"Votes, from the initial weights on: {votes}; the vote gets {wrong} wrong"
             )
@@ -150,12 +144,12 @@ class Solution(Worked):
             best = trace.pocket()
             kept, wrong = (
                 weights_text(best.weights, trace.learner.rule),
-                counted(best.errors, "point"),
+                format_count(best.errors, "point"),
             )
             lines.append(f"Pocket: {kept}, with {wrong} wrong")
         if trace.order.batched:
             lines.append(
-                f"The mistakes make {counted(len(History(trace).updates), 'batch update')}."
+                f"The mistakes make {format_count(len(History(trace).updates), 'batch update')}."
             )
         return lines
 
@@ -193,7 +187,7 @@ def solve(
     return Solution(
         problem,
         visits,
-        rows if rows is None else whole(rows, "rows", least=1, most=limits.TABLE_ROWS),
+        rows if rows is None else check_whole(rows, "rows", least=1, most=limits.TABLE_ROWS),
         bounds,
         notes,
         averaged,
@@ -220,7 +214,7 @@ def steps_record(table: Table) -> dict[str, Any]:
 
 def _nested(value: Any) -> str:
     if not isinstance(value, list):
-        return written(value)
+        return format_number(value)
     if value and isinstance(value[0], list):
         return f"({', '.join([*map(_nested, value[:12]), *[GAP] * (len(value) > 12)])})"
     return vector(value)

@@ -11,7 +11,8 @@ from mistakebound.homework.history import History
 from mistakebound.homework.page import GAP, Block, Table
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import Worked, final_weights
-from mistakebound.homework.wording import conventions, points, vector, written
+from mistakebound.homework.wording import conventions, points, vector
+from mistakebound.text.words import format_number
 
 _SIDE_BY_SIDE, _UPDATES = 6, 20  # the most starts, and updates of each, in the progression table
 
@@ -48,9 +49,9 @@ class Starts(Worked):
             cells |= {"passes": str(trace.epochs), "status": trace.status}
             if isinstance(trace, LinearTrace):
                 w = trace.exact_w
-                columns = {f"w{j}": written(value) for j, value in enumerate(w, 1)}
+                columns = {f"w{j}": format_number(value) for j, value in enumerate(w, 1)}
                 cells |= columns if flat else {"w": vector(w, 6)}
-                cells |= {"b": written(trace.exact_b)} if trace.learner.rule.bias else {}
+                cells |= {"b": format_number(trace.exact_b)} if trace.learner.rule.bias else {}
             rows.append(list(cells.values()))
         return Table(list(cells), rows)
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from mistakebound import limits
-from mistakebound.exact.numbers import text
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.history import History, Step
 from mistakebound.homework.page import GAP, Table, elided
-from mistakebound.homework.wording import vector, written
+from mistakebound.homework.wording import vector
+from mistakebound.text.words import format_number
 
 _NUMBERED = {"step": "step", "pass": "pass", "row": "point"}
 _COORDINATES = 6  # shown of a vector, unless the table is to be whole
@@ -53,19 +53,19 @@ def step_cells(
 
     def spread(name: str, numbers: Sequence[Any]) -> dict[str, str]:
         if flat:
-            return {f"{name}{j}": written(number) for j, number in enumerate(numbers, 1)}
+            return {f"{name}{j}": format_number(number) for j, number in enumerate(numbers, 1)}
         return {name: vector(numbers, None if whole else _COORDINATES)}
 
     cells = {"step": str(step.visit + 1), "pass": str(step.epoch + 1), "point": str(step.row + 1)}
     cells |= spread("x", x)
-    cells |= {"y": str(step.y) if flat else f"{step.y:+d}", "score": written(step.score)}
+    cells |= {"y": str(step.y) if flat else f"{step.y:+d}", "score": format_number(step.score)}
     numbered = step.kind if flat else f"{step.mistakes}: {step.kind}"
     cells["mistake"] = "no" if step.kind == "right" else numbered
     weights = spread("w", w)
     if rule.bias:
-        weights["b"] = written(b)
+        weights["b"] = format_number(b)
         if rule.bias != 1:
-            weights["bias weight"] = written(b / rule.bias)
+            weights["bias weight"] = format_number(b / rule.bias)
     return cells | {name if flat else f"{name} after": cell for name, cell in weights.items()}
 
 
@@ -97,5 +97,5 @@ def _general_table(trace: Any, visits: bool, rows: int | None) -> Table:
 
 def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
-        return written(float(value))
-    return text(value) if isinstance(value, Fraction) else str(value)
+        return format_number(float(value))
+    return format_number(value) if isinstance(value, Fraction) else str(value)

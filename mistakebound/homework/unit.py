@@ -10,15 +10,16 @@ import numpy as np
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_list, parse_points
 from mistakebound.engine.state import KINDS, RIGHT
-from mistakebound.errors import InputError, shown
-from mistakebound.exact.numbers import Number, fraction, text
+from mistakebound.errors import InputError, quote
+from mistakebound.exact.numbers import Number, fraction
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.weights import Weights
 from mistakebound.homework.page import ROWS, Block, Page, Table, elided
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import counted, points, score_formula, vector, weights_text
+from mistakebound.homework.wording import points, score_formula, vector, weights_text
+from mistakebound.text.words import format_count, format_number
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,7 +53,7 @@ class Evaluation(Page):
             product, output = self.weights.w.dot(x), int(self.outputs[row])
             point = [str(row + 1), vector(x[:7].fractions(), 6)]
             unit = [
-                text(self.weights.score(self.rule, product)),
+                format_number(self.weights.score(self.rule, product)),
                 f"{output:+d}" if output else "tie",
             ]
             if not self.labelled:
@@ -66,7 +67,7 @@ class Evaluation(Page):
     def verdict(self) -> str:
         if not self.errors:
             return "These weights classify every point correctly."
-        wrong = counted(len(self.errors), "point")
+        wrong = format_count(len(self.errors), "point")
         return f"These weights get {wrong} of {self.data.n:,} wrong: {points(self.errors)}."
 
     def blocks(self) -> list[Block]:
@@ -106,7 +107,7 @@ def evaluate(
     learner = "origin" if b is None else "classic"
     problem = Problem(X, y, learner=learner, threshold=threshold, tie=tie)
     if len(weights) != problem.data.d:
-        sizes = f"{counted(len(weights), 'weight')} for points of length {problem.data.d}"
+        sizes = f"{format_count(len(weights), 'weight')} for points of length {problem.data.d}"
         raise InputError(f"there are {sizes}; give any offset apart, as b")
     initial = problem.learner.initial(problem.data, weights, offset)
     at = Weights.at(initial, problem.data.d)
@@ -119,5 +120,5 @@ def _flat_weights(given: Any) -> list[Fraction]:
     )
     if weights.ndim != 1 or any(isinstance(weight, list) for weight in weights):
         advice = "give any offset apart, as b"
-        raise InputError(f"the weights must be a flat list, not {shown(given)}; {advice}")
+        raise InputError(f"the weights must be a flat list, not {quote(given)}; {advice}")
     return [fraction(weight, "a weight") for weight in weights]

@@ -9,8 +9,9 @@ from mistakebound.engine.state import TIE
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import counted, outcome
+from mistakebound.homework.wording import outcome
 from mistakebound.learners.perceptron import OriginPerceptron, Perceptron
+from mistakebound.text.words import format_count
 
 _ON_PAPER = 50  # the most points of a problem whose sheet might leave its order or bias unsaid
 _QUICK = 2e9  # the most work in a run that is repeated unasked: a third of a second
@@ -71,7 +72,7 @@ def hinges(problem: Problem) -> list[str]:
         for condition, variant in variants.items():
             ending = attempt(variant, patience)
             if (ending and outcome(ending)) != answer:
-                unended = f"no end within {counted(patience, 'update')}"
+                unended = f"no end within {format_count(patience, 'update')}"
                 others.append(f"{condition}: {outcome(ending) if ending else unended}")
         if others:
             notes.append(f"Note: {subject} matters here. If {'; if '.join(others)}.")

@@ -6,28 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from mistakebound.exact.numbers import text
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.families.linear.weights import Weights
-
-
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "pass"), counted(2, "pass"), counted(1200, "mistake")
-    ('1 pass', '2 passes', '1,200 mistakes')
-    """
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
-
-
-def written(number: Any) -> str:
-    """An exact number as people write it, or a float with all its digits."""
-    return repr(float(number) + 0).removesuffix(".0") if isinstance(number, float) else text(number)
+from mistakebound.text.words import format_count, format_number
 
 
 def vector(numbers: Sequence[Any], most: int | None = 12) -> str:
     """Exact numbers in parentheses, cut short after `most`."""
-    words = [written(number) for number in numbers[:most]]
+    words = [format_number(number) for number in numbers[:most]]
     return f"({', '.join(words + ['...'] * (len(words) < len(numbers)))})"
 
 
@@ -40,9 +27,10 @@ def weights_text(weights: Weights, rule: LinearRule) -> str:
     """w, and b if there is one. With a bias input other than 1, its weight is not b."""
     words = f"w = {vector(weights.w[:13].fractions())}"
     if rule.bias:
-        words += f", b = {text(weights.b)}"
+        words += f", b = {format_number(weights.b)}"
     if rule.bias not in (0, 1):
-        words += f" (weight {text(weights.b / rule.bias)} on the bias input {text(rule.bias)})"
+        weight, bias = map(format_number, (weights.b / rule.bias, rule.bias))
+        words += f" (weight {weight} on the bias input {bias})"
     return words
 
 
@@ -52,7 +40,7 @@ def score_formula(rule: LinearRule) -> str:
 
 def term(number: Fraction) -> str:
     """A number added on to a sum."""
-    return f" {'-' if number < 0 else '+'} {text(abs(number))}"
+    return f" {'-' if number < 0 else '+'} {format_number(abs(number))}"
 
 
 def named_conventions(trace: Any) -> dict[str, str]:
@@ -68,7 +56,7 @@ def conventions(trace: Any) -> str:
 
 def outcome(trace: Any) -> str:
     """A run's count and final weights, in a few words."""
-    count = counted(trace.mistakes, "mistake")
+    count = format_count(trace.mistakes, "mistake")
     if not isinstance(trace, LinearTrace):
         return count
     return f"{count}, {weights_text(trace.weights, trace.learner.rule)}"

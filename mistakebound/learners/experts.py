@@ -12,9 +12,10 @@ from mistakebound.core.learner import Imported, Initial, Learner
 from mistakebound.core.margins import require_online
 from mistakebound.core.theorem import Bound, Declined, Setting, Theorem
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, one_of
-from mistakebound.exact.numbers import Number, fraction, text
+from mistakebound.errors import InputError, check_choice
+from mistakebound.exact.numbers import Number, fraction
 from mistakebound.families.linear.rule import TIES, tie_in_words
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.multiplicative.experts import ExpertsTrace  # noqa: F401
@@ -40,7 +41,7 @@ class _Vote(Learner["ExpertsTrace"]):
 
     @property
     def tie_winner(self) -> int:
-        return TIES[one_of(self.tie, "tie", TIES)]
+        return TIES[check_choice(self.tie, "tie", TIES)]
 
     def initial(self, data: Dataset, w0: Any, b0: Any) -> Initial:
         initial = super().initial(data, w0, b0)
@@ -51,7 +52,7 @@ class _Vote(Learner["ExpertsTrace"]):
         return 0
 
     def conventions(self) -> dict[str, str]:
-        beta = {"beta": text(self.penalty)} if self.penalty else {}
+        beta = {"beta": format_number(self.penalty)} if self.penalty else {}
         when = "in every round" if self.always else "after a mistake"
         return beta | {"tie": tie_in_words(self.tie), "weights change": when}
 
@@ -98,7 +99,7 @@ class WeightedMajority(_Vote):
     def penalty(self) -> Fraction:
         beta = fraction(self.beta, "beta")
         if not 1e-9 <= beta <= 1 - 1e-9:
-            raise InputError(f"beta must be between 0 and 1, not {text(beta)}")
+            raise InputError(f"beta must be between 0 and 1, not {format_number(beta)}")
         return beta
 
     def theorems(self, setting: Setting) -> list[Theorem]:

@@ -14,10 +14,11 @@ from mistakebound.core.learner import Imported, Learner, bias_input
 from mistakebound.core.margins import margin_bound
 from mistakebound.core.theorem import Setting, Theorem
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, one_of, whole
+from mistakebound.errors import InputError, check_choice, check_whole
 from mistakebound.exact.matrix import Matrix
-from mistakebound.exact.numbers import Number, fraction, positive, text
+from mistakebound.exact.numbers import Number, fraction, positive
 from mistakebound.families.linear.rule import TIES, tie_in_words
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.dual.expansion import DualTrace, Expansion  # noqa: F401
@@ -79,14 +80,14 @@ class KernelPerceptron(Learner["DualTrace"]):
 
     @property
     def tie_winner(self) -> int:
-        return TIES[one_of(self.tie, "tie", TIES)]
+        return TIES[check_choice(self.tie, "tie", TIES)]
 
     def gram(self, data: Dataset, points: Matrix | None = None) -> Gram:
         """The kernel between the data and other points, or the data itself."""
         from mistakebound.geometry import gram
 
         if points is None:
-            return data.remembered(("gram", self), lambda: self.gram(data, data.matrix))
+            return data.remember(("gram", self), lambda: self.gram(data, data.matrix))
         pair, gamma = (data.matrix, points), fraction(self.gamma)
         match self.kernel:
             case "linear":
@@ -104,7 +105,7 @@ class KernelPerceptron(Learner["DualTrace"]):
         from mistakebound.geometry.feature_space import measure_features
 
         self.initial(data, None, None)
-        return data.remembered(
+        return data.remember(
             ("feature space", replace(self, tie="mistake")),
             lambda: measure_features(self.gram(data), data, self.constant),
         )
@@ -113,7 +114,7 @@ class KernelPerceptron(Learner["DualTrace"]):
         """The function learned by a run with these mistakes per row."""
         from mistakebound.families.dual.expansion import Expansion
 
-        alpha = np.array([whole(count, "a count", most=2**53) for count in counts])
+        alpha = np.array([check_whole(count, "a count", most=2**53) for count in counts])
         if len(alpha) != data.n:
             raise InputError(f"there are {len(alpha):,} counts for {data.n:,} rows")
         return Expansion(self, data, alpha)
@@ -147,8 +148,11 @@ class KernelPerceptron(Learner["DualTrace"]):
     def conventions(self) -> dict[str, str]:
         return {
             "kernel": self._kernel_name,
-            **{option: text(fraction(getattr(self, option))) for option in self._parameters},
-            "bias": f"learned, input {text(self.constant)}" if self.constant else "none",
+            **{
+                option: format_number(fraction(getattr(self, option)))
+                for option in self._parameters
+            },
+            "bias": f"learned, input {format_number(self.constant)}" if self.constant else "none",
             "tie": tie_in_words(self.tie),
         }
 
@@ -161,11 +165,13 @@ class KernelPerceptron(Learner["DualTrace"]):
     def _degree(self) -> int:
         degree = fraction(self.degree, "degree")
         given = int(degree) if degree.denominator == 1 else self.degree
-        return whole(given, "degree", least=1, most=limits.DEGREE)
+        return check_whole(given, "degree", least=1, most=limits.DEGREE)
 
     @property
     def _parameters(self) -> tuple[str, ...]:
-        return () if callable(self.kernel) else KERNELS[one_of(self.kernel, "kernel", KERNELS)]
+        return (
+            () if callable(self.kernel) else KERNELS[check_choice(self.kernel, "kernel", KERNELS)]
+        )
 
     @property
     def _kernel_name(self) -> str:

@@ -9,11 +9,12 @@ from typing import Any, ClassVar, Self
 from mistakebound.core.theorem import UNDECIDED, Bound, Declined, Setting, Theorem
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds, text
+from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.novikoff import epoch_theorem
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.geometry import Geometry, measure
+from mistakebound.text.words import format_number
 
 
 class MarginPerceptron(LinearLearner):
@@ -34,7 +35,7 @@ class MarginPerceptron(LinearLearner):
     def rule(self) -> LinearRule:
         epsilon = fraction(self.epsilon, "epsilon")
         if not Fraction(1, 10**9) <= epsilon <= 1:
-            raise InputError(f"epsilon must be from 1e-9 to 1, not {text(epsilon)}")
+            raise InputError(f"epsilon must be from 1e-9 to 1, not {format_number(epsilon)}")
         slope = (1 - epsilon) * positive(self.gamma, "gamma")
         return LinearRule(step=positive(self.rate, "rate"), slope=slope)
 

@@ -12,9 +12,10 @@ from mistakebound.core.learner import Imported, Initial, Learner, bias_input
 from mistakebound.core.margins import margin_bound, separated
 from mistakebound.core.theorem import Bound, Declined, Setting, Theorem
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, one_of
-from mistakebound.exact.numbers import Number, positive, root_bounds, text
+from mistakebound.errors import InputError, check_choice
+from mistakebound.exact.numbers import Number, positive, root_bounds
 from mistakebound.geometry import find_witness
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.multiclass.trace import MulticlassTrace  # noqa: F401
@@ -49,7 +50,7 @@ class MulticlassPerceptron(Learner["MulticlassTrace"]):
     trace_type: ClassVar = Imported("mistakebound.families.multiclass.trace:MulticlassTrace")
 
     def __post_init__(self) -> None:
-        _ = self.step, self.constant, self.demotes_all, one_of(self.tie, "tie", TIES)
+        _ = self.step, self.constant, self.demotes_all, check_choice(self.tie, "tie", TIES)
 
     @property
     def step(self) -> Fraction:
@@ -62,7 +63,7 @@ class MulticlassPerceptron(Learner["MulticlassTrace"]):
 
     @property
     def demotes_all(self) -> bool:
-        return one_of(self.demote, "demote", DEMOTIONS) == "all others"
+        return check_choice(self.demote, "demote", DEMOTIONS) == "all others"
 
     def weight_count(self, data: Dataset) -> int:
         return len(data.classes) * (data.d + bool(self.constant))
@@ -106,8 +107,12 @@ class MulticlassPerceptron(Learner["MulticlassTrace"]):
         return "the data is not separable by a weight vector for each class"
 
     def conventions(self) -> dict[str, str]:
-        bias = f"learned, input {text(self.constant)}" if self.constant else "none"
-        rule = {"tie": TIES[self.tie], "rate": text(self.step), "demote": DEMOTIONS[self.demote]}
+        bias = f"learned, input {format_number(self.constant)}" if self.constant else "none"
+        rule = {
+            "tie": TIES[self.tie],
+            "rate": format_number(self.step),
+            "demote": DEMOTIONS[self.demote],
+        }
         return {"bias": bias} | rule
 
     @classmethod

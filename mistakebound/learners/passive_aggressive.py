@@ -10,10 +10,11 @@ from mistakebound.core.learner import Imported, Initial, Learner, bias_input
 from mistakebound.core.margins import inseparability
 from mistakebound.core.theorem import Setting, Theorem
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, one_of
-from mistakebound.exact.numbers import Number, fraction, positive, text
+from mistakebound.errors import InputError, check_choice
+from mistakebound.exact.numbers import Number, fraction, positive
 from mistakebound.families.linear.rule import TIES, tie_in_words
 from mistakebound.geometry import Geometry, measure
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.passive.trace import PassiveTrace  # noqa: F401
@@ -45,7 +46,7 @@ class PassiveAggressive(Learner["PassiveTrace"]):
     trace_type: ClassVar = Imported("mistakebound.families.passive.trace:PassiveTrace")
 
     def __post_init__(self) -> None:
-        _ = one_of(self.variant, "variant", VARIANTS), self.constant, self.tie_winner
+        _ = check_choice(self.variant, "variant", VARIANTS), self.constant, self.tie_winner
         if not 1e-100 <= positive(self.C, "C") <= 1e100:
             raise InputError("C must be from 1e-100 to 1e100")
         if self.variant == "PA" and fraction(self.C) != 1:
@@ -71,7 +72,7 @@ class PassiveAggressive(Learner["PassiveTrace"]):
 
     @property
     def tie_winner(self) -> int:
-        return TIES[one_of(self.tie, "tie", TIES)]
+        return TIES[check_choice(self.tie, "tie", TIES)]
 
     def initial(self, data: Dataset, w0: Any, b0: Any) -> Initial:
         w = super().initial(data, w0, None if self.constant else b0).w
@@ -104,8 +105,8 @@ class PassiveAggressive(Learner["PassiveTrace"]):
         return self if self.variant == "PA" else replace(self, C=fraction(self.C) / factor**2)
 
     def conventions(self) -> dict[str, str]:
-        C = {} if self.variant == "PA" else {"C": text(fraction(self.C))}
-        bias = f"learned, input {text(self.constant)}" if self.constant else "none"
+        C = {} if self.variant == "PA" else {"C": format_number(fraction(self.C))}
+        bias = f"learned, input {format_number(self.constant)}" if self.constant else "none"
         return {"variant": self.variant, **C, "bias": bias, "tie": tie_in_words(self.tie)}
 
     @classmethod

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 from mistakebound.core.theorem import Setting, Theorem
-from mistakebound.errors import InputError, one_of
-from mistakebound.exact.numbers import Number, fraction, positive, text
+from mistakebound.errors import InputError, check_choice
+from mistakebound.exact.numbers import Number, fraction, positive
 from mistakebound.families.linear.hinge import hinge_theorems
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.novikoff import novikoff_theorems
 from mistakebound.families.linear.rule import TIES, LinearRule
 from mistakebound.geometry import Geometry
+from mistakebound.text.words import format_number
 
 
 class _Rosenblatt(LinearLearner):
@@ -30,10 +31,10 @@ class _Rosenblatt(LinearLearner):
     def _rule(self) -> LinearRule:
         zone = fraction(self.dead_zone, "the dead zone")
         if zone < 0:
-            raise InputError(f"the dead zone must not be negative, not {text(zone)}")
+            raise InputError(f"the dead zone must not be negative, not {format_number(zone)}")
         return LinearRule(
             step=positive(self.rate, "rate") * (2 if self.doubled else 1),
-            tie_winner=TIES[one_of(self.tie, "tie", TIES)],
+            tie_winner=TIES[check_choice(self.tie, "tie", TIES)],
             threshold=fraction(self.threshold, "threshold"),
             zone=zone,
         )
@@ -47,12 +48,12 @@ class _Rosenblatt(LinearLearner):
     def conventions(self) -> dict[str, str]:
         rule = self.rule
         named = {
-            "bias": f"learned, input {text(rule.bias)}" if rule.bias else "none",
+            "bias": f"learned, input {format_number(rule.bias)}" if rule.bias else "none",
             "tie": f"score 0 is {'a mistake' if not rule.spared else self.tie}",
-            "rate": text(fraction(self.rate)) + (", step doubled" if self.doubled else ""),
+            "rate": format_number(fraction(self.rate)) + (", step doubled" if self.doubled else ""),
         }
         extras = {"dead zone": rule.zone, "threshold": rule.threshold}
-        return named | {name: text(value) for name, value in extras.items() if value}
+        return named | {name: format_number(value) for name, value in extras.items() if value}
 
     @classmethod
     def examples(cls) -> list[Self]:

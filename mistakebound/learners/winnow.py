@@ -12,9 +12,10 @@ from mistakebound.core.learner import Imported, Initial, Learner
 from mistakebound.core.margins import inseparability, separated
 from mistakebound.core.theorem import Setting, Theorem
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, one_of
-from mistakebound.exact.numbers import Number, fraction, positive, text
+from mistakebound.errors import InputError, check_choice
+from mistakebound.exact.numbers import Number, fraction, positive
 from mistakebound.families.linear.rule import TIES, tie_in_words
+from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.multiplicative.rule import WinnowRule
@@ -88,9 +89,9 @@ class Winnow(_Multiplicative):
     scalable: ClassVar = False
 
     def __post_init__(self) -> None:
-        one_of(self.tie, "tie", TIES)
+        check_choice(self.tie, "tie", TIES)
         if not 1 + 1e-9 <= (factor := fraction(self.factor, "factor")) <= 1e9:
-            raise InputError(f"factor must be above 1 and at most 1e9, not {text(factor)}")
+            raise InputError(f"factor must be above 1 and at most 1e9, not {format_number(factor)}")
         threshold = abs(fraction(self.threshold or 0, "threshold"))
         if threshold and not 1e-100 <= threshold <= 1e100:
             raise InputError("the size of threshold must be 0, or from 1e-100 to 1e100")
@@ -131,7 +132,7 @@ class MarginWinnow(_Multiplicative):
     title: ClassVar = "margin form of Winnow"
 
     def __post_init__(self) -> None:
-        one_of(self.tie, "tie", TIES)
+        check_choice(self.tie, "tie", TIES)
         self._check_switch("signed")
         if not 1e-200 <= positive(self.eta, "eta") <= 1e200:
             raise InputError("eta must be from 1e-200 to 1e200")
@@ -146,7 +147,11 @@ class MarginWinnow(_Multiplicative):
 
     def conventions(self) -> dict[str, str]:
         weights = "signed, as on (x, −x)" if self.signed else "positive"
-        return {"eta": text(fraction(self.eta)), "weights": weights, "tie": tie_in_words(self.tie)}
+        return {
+            "eta": format_number(fraction(self.eta)),
+            "weights": weights,
+            "tie": tie_in_words(self.tie),
+        }
 
     @classmethod
     def suited(cls, data: Dataset, **options: Any) -> Self:

@@ -11,7 +11,7 @@ from mistakebound.engine.state import LOSS
 from mistakebound.errors import InputError
 from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.trace import LinearTrace
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 from mistakebound.plot.style import brief
 
 EXACT_VALUES = 20_000  # a progression this small is read exactly, so that w = 0 is 0
@@ -104,7 +104,7 @@ def history(trace: LinearTrace, most: int) -> History:
         )
         stretches.sum_duplicates()
         with np.errstate(over="ignore", invalid="ignore"):
-            w[1:] += nearest(rule.step) * np.cumsum(dense(stretches @ data.X), axis=0)
+            w[1:] += nearest(rule.step) * np.cumsum(densify(stretches @ data.X), axis=0)
     net = np.concatenate([[0], np.cumsum(signs)])[k]
     levels, level_at = np.unique(net, return_inverse=True)
     offsets = [nearest(initial.b - rule.threshold + rule.offset_step * n) for n in levels.tolist()]

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mistakebound.core.trace import Trace
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.plot import style
 from mistakebound.plot.animation import write_gif
 from mistakebound.plot.counts import cumulative, per_pass
@@ -45,7 +45,7 @@ def check_suffix(path: PathLike) -> str:
     """The suffix, if `save_run` can write it. Call this to refuse a name before a long run."""
     suffix = Path(path).suffix.lower()
     if suffix not in _FIGURES | _WRITERS:
-        name = shown(Path(path).name)
+        name = quote(Path(path).name)
         raise InputError(f"cannot draw to {name}: end it with .png, .pdf, .svg, .gif or .html")
     return suffix
 

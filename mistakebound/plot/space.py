@@ -9,8 +9,8 @@ from matplotlib.colors import to_rgba
 
 from mistakebound.core.trace import Trace
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, whole
-from mistakebound.exact.numbers import nearest, text
+from mistakebound.errors import InputError, check_whole
+from mistakebound.exact.numbers import nearest
 from mistakebound.geometry import Geometry, measure
 from mistakebound.plot import style
 from mistakebound.plot.classes import Group, draw_points, draw_regions, draw_sides, groups
@@ -18,6 +18,7 @@ from mistakebound.plot.history import headline, history, is_linear, lengths
 from mistakebound.plot.plane import Plane, Window, plane_of, segment, side
 from mistakebound.plot.regions import predictions
 from mistakebound.plot.style import GREEN, GREY, INK, number
+from mistakebound.text.words import format_number
 
 
 def boundary(
@@ -36,7 +37,7 @@ def boundary(
     if not isinstance(source, Trace | Dataset):
         raise InputError(f"expected a trace or a Dataset, not {type(source).__name__}")
     trace, data = (source, source.data) if isinstance(source, Trace) else (None, source)
-    earlier = whole(earlier, "earlier")
+    earlier = check_whole(earlier, "earlier")
     past = history(trace, max(earlier + 2, 4) if data.d <= 2 else 4) if is_linear(trace) else None
     geometry = _geometry(trace, data) if margin else None
     u = None if geometry is None else geometry.separator
@@ -150,4 +151,4 @@ def _draw_radius(ax: Axes, data: Dataset, reach: float, unit: float, geometry: A
 
 
 def _appended(geometry: Geometry) -> str:
-    return f" with {text(geometry.bias)} appended" if geometry.bias else ""
+    return f" with {format_number(geometry.bias)} appended" if geometry.bias else ""

@@ -9,13 +9,14 @@ from matplotlib.axes import Axes
 from mistakebound.core.theorem import Declined
 from mistakebound.core.trace import Trace
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import fraction, nearest, text
+from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.families.linear import novikoff
 from mistakebound.families.linear.potential import Potential
 from mistakebound.learners import margin
 from mistakebound.plot import style
 from mistakebound.plot.history import checked, headline, history, is_linear, lengths, setting_of
 from mistakebound.plot.style import BLUE, GREEN, GREY, INK, RED, number
+from mistakebound.text.words import format_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +157,7 @@ def _names(trace: Trace, terms: Squeeze) -> tuple[str, str, list[str]]:
         upper = f"ceiling from Δ‖w‖² ≤ R² + {'' if factor == '1' else factor}γ‖w‖"
     facts = [f"γ = {number(terms.gamma * terms.radius)}, R = {number(terms.radius)}"]
     if rule.bias:
-        facts.append(f"rows with {style.brief(text(abs(rule.bias)), 12)} appended")
+        facts.append(f"rows with {style.brief(format_number(abs(rule.bias)), 12)} appended")
     if rule.step != 1:
         facts.append(f"w divided by its step, {number(nearest(rule.step))}")
     return upper, "w₀·u + kγ" if started else "kγ", facts

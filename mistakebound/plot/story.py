@@ -10,9 +10,9 @@ import numpy as np
 from mistakebound.core.trace import Trace
 from mistakebound.engine.record import arrays_of
 from mistakebound.engine.state import KINDS
-from mistakebound.exact.numbers import nearest, text
+from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.trace import LinearTrace
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 from mistakebound.plot.classes import Group, groups
 from mistakebound.plot.history import (
     EXACT_VALUES,
@@ -25,6 +25,7 @@ from mistakebound.plot.history import (
 from mistakebound.plot.plane import Plane, Window, plane_of
 from mistakebound.plot.regions import predictions
 from mistakebound.plot.style import brief, in_units, number
+from mistakebound.text.words import format_number
 
 _POINTS = 1_000
 _MOVING_VALUES = 400_000  # positions stored for points that move from frame to frame
@@ -134,7 +135,7 @@ def _vector(values: Sequence[Any], brackets: str = "({})") -> str:
     shown = values[:_LISTED]
     rational = [Fraction(v) for v in shown if isinstance(v, Fraction | int)]
     small = [v for v in rational if abs(v) + v.denominator < 1e10]
-    words = [text(v).replace("-", "−") for v in small]
+    words = [format_number(v).replace("-", "−") for v in small]
     exact = len(words) == len(shown) and all(len(word) <= 10 for word in words)
     if not exact:
         words = [number(nearest(v) if isinstance(v, Fraction | int) else v) for v in shown]
@@ -155,7 +156,7 @@ def _replayed(trace: Trace, frame: Frame, plane: Plane, window: Window) -> Frame
 def _with_moving_points(trace: Trace, past: History, story: Story) -> Story:
     data, unit, sizes = trace.data, story.plane.unit, lengths(past.w)
     divisors = np.where(sizes > 0, sizes, np.inf)
-    distances = dense((past.w / divisors[:, None]) @ data.X[story.drawn].T / unit)
+    distances = densify((past.w / divisors[:, None]) @ data.X[story.drawn].T / unit)
     distances += (past.b / divisors / unit)[:, None]
     frames = [
         replace(frame, across=across, line=np.array([1.0, 0, 0]) if size else None)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 
 # Okabe and Ito's colours. Shape or dashes always carry the same distinction.
 BLUE, RED, GREEN, PINK, ORANGE = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00"
@@ -28,7 +28,7 @@ def axes(ax: Axes | None, size: tuple[float, float] = (6.4, 4.4)) -> Axes:
 
         return plt.subplots(figsize=size, layout="constrained")[1]
     if not isinstance(ax, Axes):
-        raise InputError(f"ax must be one matplotlib Axes, not {shown(ax)}")
+        raise InputError(f"ax must be one matplotlib Axes, not {quote(ax)}")
     return ax
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mistakebound.errors import InputError, one_of
+from mistakebound.errors import InputError, check_choice
 from mistakebound.plot.style import number, plain
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def table_of(source: Any) -> "pd.DataFrame":
 
 
 def column(table: "pd.DataFrame", name: str, option: str) -> "pd.Series":
-    return table[one_of(name, option, [str(label) for label in table.columns])]
+    return table[check_choice(name, option, [str(label) for label in table.columns])]
 
 
 def grouped(table: "pd.DataFrame", by: str | None) -> Iterator[tuple[str, "pd.DataFrame"]]:

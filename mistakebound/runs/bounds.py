@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from mistakebound import display
 from mistakebound.core.claim import Claim, claimed
 from mistakebound.core.theorem import HOLDS, Setting, Verdict, judge
 from mistakebound.core.trace import Trace
 from mistakebound.errors import InputError
+from mistakebound.text import notebook
 
 
 class Verdicts(list[Verdict]):
@@ -19,7 +19,7 @@ class Verdicts(list[Verdict]):
     def _repr_html_(self) -> str:
         names = "theorem", "outcome", "observed", "bound", "reason"
         columns = [(name, [getattr(verdict, name) for verdict in self]) for name in names]
-        return display.panel("Verdicts" if self else "No theorem is known", columns=columns)
+        return notebook.panel("Verdicts" if self else "No theorem is known", columns=columns)
 
 
 def bounds(trace: Trace, *, comparator: Any = None, claim: Claim | None = None) -> Verdicts:

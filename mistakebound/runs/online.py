@@ -8,7 +8,7 @@ import numpy as np
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
 from mistakebound.engine.state import RIGHT
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.convert import as_vector
 from mistakebound.exact.numbers import Number, nearest
 from mistakebound.exact.rationals import Rationals
@@ -31,7 +31,7 @@ class Online:
 
     def __init__(self, learner: LinearLearner, *, w0: Any = None, b0: Number | None = None) -> None:
         if not isinstance(learner, LinearLearner):
-            raise InputError(f"Online needs one of the linear perceptrons, not {shown(learner)}")
+            raise InputError(f"Online needs one of the linear perceptrons, not {quote(learner)}")
         self.learner, self.mistakes = learner, 0
         self._w = None if w0 is None else as_vector(w0, "w0")
         self._initial = learner.initial_weights(len(self._w or ()), self._w, b0)
@@ -61,7 +61,7 @@ class Online:
     def learn_one(self, x: Any, y: int) -> bool:
         """Show one example, labelled -1/+1 or 0/1. Returns whether it was a mistake."""
         if y not in (-1, 0, 1):
-            raise InputError(f"an online label must be -1/+1 or 0/1, not {shown(y)}")
+            raise InputError(f"an online label must be -1/+1 or 0/1, not {quote(y)}")
         rule, sign = self.learner.rule, 1 if y > 0 else -1
         point, weights = self._meet(x)
         erred = weights.kind(rule, sign, weights.w.dot(point)) != RIGHT

@@ -12,7 +12,7 @@ from mistakebound.engine.driver import BUDGET, Driver, Stops
 from mistakebound.engine.loop import FOREVER
 from mistakebound.engine.orders import Order
 from mistakebound.engine.record import Record
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import Number, positive
 
 
@@ -48,7 +48,7 @@ def run(
             raise InputError(
                 "a fixed number of epochs goes with neither a cap on them nor one pass"
             )
-        max_epochs = epochs = whole(epochs, "epochs", least=1, most=10**9)
+        max_epochs = epochs = check_whole(epochs, "epochs", least=1, most=10**9)
     initial = learner.initial(data, w0, b0)
     stops = stops_for(learner, data, chosen, max_epochs, budget)
     record = Driver(learner.begin(data, initial), chosen, data.n, stops).run(progress)
@@ -67,7 +67,7 @@ def completed_passes(record: Record, order: Order, n: int) -> int:
 
 def check_pair(learner: object, data: object) -> None:
     if not isinstance(learner, Learner):
-        raise InputError(f"expected a learner such as Perceptron(), not {shown(learner)}")
+        raise InputError(f"expected a learner such as Perceptron(), not {quote(learner)}")
     if not isinstance(data, Dataset):
         raise InputError(f"expected a Dataset(X, y), not {type(data).__name__}")
 
@@ -80,9 +80,9 @@ def stops_for(
     def obstacle() -> str | None:
         visited = None if order.rows is None else np.unique(order.rows)
         if visited is None or len(visited) == data.n:
-            return data.remembered(("obstacle", learner), lambda: learner.obstacle(data))
+            return data.remember(("obstacle", learner), lambda: learner.obstacle(data))
         return learner.obstacle(data.take(visited))
 
-    cap = None if max_epochs is None else whole(max_epochs, "max_epochs", least=1)
+    cap = None if max_epochs is None else check_whole(max_epochs, "max_epochs", least=1)
     work = budget if budget is BUDGET else min(max(int(positive(budget, "budget")), 1), FOREVER)
     return Stops(cap, int(work), obstacle)

@@ -16,7 +16,7 @@ from mistakebound import limits
 from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset, row_numbers
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import positive
 
 _MOST_PERMUTED = 9
@@ -48,7 +48,7 @@ class Orderings:
         """These orders from each start: "all", a number of them spread evenly, or a list."""
         size = self.listed.shape[1]
         if isinstance(starts, Integral) or (isinstance(starts, str) and starts == "all"):
-            count = size if starts == "all" else min(whole(starts, "starts", least=1), size)
+            count = size if starts == "all" else min(check_whole(starts, "starts", least=1), size)
             places = np.arange(count) * size // count
         else:
             places = row_numbers(starts, size, "starts").astype(np.int64)
@@ -60,11 +60,11 @@ class Orderings:
 
 def orderings(orders: Any, order: Any, n: int, seed: int) -> list[Orderings]:
     """`orders` is None for `order` alone, a number of seeded ones, "all", or a list of orders."""
-    seed = whole(seed, "seed")
+    seed = check_whole(seed, "seed")
     if orders is None:
         return [_alike([Order.of(order, n, seed=None if isinstance(order, Order) else seed)], n)]
     if isinstance(orders, Integral):
-        count = whole(orders, "orders", least=1, most=limits.RUNS)
+        count = check_whole(orders, "orders", least=1, most=limits.RUNS)
         kind = Order.of("shuffle" if order is None else order, n)
         if not kind.seeded:
             raise InputError(f"a number of orders needs an order that shuffles, not {kind.name}")
@@ -105,7 +105,7 @@ def initial_weights(weights: Any, learner: Learner[Any], data: Dataset, seed: in
         return _items(weights, "weights must be a number or a list of vectors")
     if not (length := learner.weight_count(data)):
         raise InputError(f"the {learner.title} takes no initial weights")
-    count = whole(weights, "weights", least=1, most=max(limits.RUNS // length, 100))
+    count = check_whole(weights, "weights", least=1, most=max(limits.RUNS // length, 100))
     directions = learner.as_start(np.random.default_rng(seed).standard_normal((count, length)))
     typical = min(max(data.matrix.largest, 1e-300), 1e300) * math.sqrt(data.matrix.width / data.d)
     vectors = directions * typical * np.geomspace(0.1, 100, count)[:, None]
@@ -126,5 +126,5 @@ def _alike(orders: list[Order], n: int) -> Orderings:
 def _items(values: Any, demand: str) -> list[Any]:
     items = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else []
     if not items:
-        raise InputError(f"{demand}, not {shown(values)}")
+        raise InputError(f"{demand}, not {quote(values)}")
     return items

@@ -10,7 +10,7 @@ import pandas as pd
 from mistakebound import limits
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import ORDERS
-from mistakebound.errors import InputError, one_of, shown, whole
+from mistakebound.errors import InputError, check_choice, check_whole, quote
 from mistakebound.exact.numbers import Number, positive
 from mistakebound.geometry.blas import single_threaded
 from mistakebound.storage import PathLike
@@ -63,9 +63,13 @@ def grid(
     (8, {'holds'}, [4.0, 16.0, 32.0, 128.0])
     """
     options = {
-        "orders": None if orders is None else whole(orders, "orders", least=1, most=limits.RUNS),
-        "order": None if order is None else one_of(order, "order", ORDERS),
-        "max_epochs": None if max_epochs is None else whole(max_epochs, "max_epochs", least=1),
+        "orders": None
+        if orders is None
+        else check_whole(orders, "orders", least=1, most=limits.RUNS),
+        "order": None if order is None else check_choice(order, "order", ORDERS),
+        "max_epochs": None
+        if max_epochs is None
+        else check_whole(max_epochs, "max_epochs", least=1),
         "budget": positive(budget, "budget"),
     }
     orderings(orders and 1, order, 1, 0)  # refuses many orders of a kind that does not shuffle
@@ -103,14 +107,14 @@ def grid(
 def _distributor(executor: Any, n_jobs: int | None) -> Callable[[list[Batch]], _Finished]:
     """What runs the batches and yields each as it finishes."""
     if executor is None:
-        jobs = n_jobs if n_jobs in (None, -1) else whole(n_jobs, "n_jobs", least=1)
+        jobs = n_jobs if n_jobs in (None, -1) else check_whole(n_jobs, "n_jobs", least=1)
         return lambda batches: _by_joblib(batches, jobs)
     if n_jobs is not None:
         raise InputError("give n_jobs or an executor, not both")
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)  # spares Dask hashing every batch
     if not isinstance(executor, Executor):
-        raise InputError(f"executor must be a Dask Client or an Executor, not {shown(executor)}")
+        raise InputError(f"executor must be a Dask Client or an Executor, not {quote(executor)}")
     return lambda batches: _by_executor(batches, executor)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 import pandas as pd
 
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.storage import PathLike, replacing, write_text
 from mistakebound.sweeps.grid_plan import Columns
 
@@ -81,10 +81,10 @@ class Folder:
             raise InputError(f"{described} is not a grid's settings, or is damaged") from None
         if version != VERSION:
             raise InputError(
-                f"{self.path} is in version {shown(version)} of the grid format, "
+                f"{self.path} is in version {quote(version)} of the grid format, "
                 f"and this mistakebound reads version {VERSION}"
             )
         for name in ours | theirs:
             if theirs.get(name) != ours.get(name):
-                return f"{name} is {shown(theirs.get(name))} there, {shown(ours.get(name))} here"
+                return f"{name} is {quote(theirs.get(name))} there, {quote(ours.get(name))} here"
         return None

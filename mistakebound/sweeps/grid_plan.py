@@ -12,13 +12,14 @@ import scipy.linalg  # noqa: F401  (its own BLAS must be loaded before it can be
 
 from mistakebound import limits
 from mistakebound.core.learner import Learner
-from mistakebound.errors import InputError, one_of, shown, whole
-from mistakebound.exact.numbers import fraction, nearest, positive, text
+from mistakebound.errors import InputError, check_choice, check_whole, quote
+from mistakebound.exact.numbers import fraction, nearest, positive
 from mistakebound.generators import request
 from mistakebound.generators.planted import SHAPES, separable
 from mistakebound.geometry.blas import single_threaded
 from mistakebound.learners import catalogue
 from mistakebound.sweeps.sweep import sweep
+from mistakebound.text.words import format_number
 
 Cell = dict[str, Any]  # the arguments of `separable` for one dataset
 Columns = dict[str, list[Any]]
@@ -41,16 +42,16 @@ _KEPT = {"order": "order", "order_seed": "seed"} | {name: name for name in _RESU
 _BATCH_COST = 200_000_000  # a few tenths of a second: long beside a message, short to lose
 
 _CHECKS: dict[str, Any] = {
-    "n": lambda value, name: whole(value, name, least=1),
-    "d": lambda value, name: whole(value, name, least=1, most=limits.FEATURES),
+    "n": lambda value, name: check_whole(value, name, least=1),
+    "d": lambda value, name: check_whole(value, name, least=1, most=limits.FEATURES),
     "margin": positive,
     "radius": positive,
-    "shape": lambda value, name: one_of(value, name, SHAPES),
+    "shape": lambda value, name: check_choice(value, name, SHAPES),
     "crowding": request.share,
     "balance": request.share,
     "offset": fraction,
     "noise": request.share,
-    "seed": lambda value, name: whole(value, name, most=2**63 - 1),
+    "seed": lambda value, name: check_whole(value, name, most=2**63 - 1),
 }
 
 
@@ -141,9 +142,9 @@ def checked_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
     if "seed" in given:
         raise InputError("a grid takes seeds: a number of them, or a list such as seeds=[3]")
     for name in given:
-        one_of(name, "an option of the data", [known for known in _CHECKS if known != "seed"])
+        check_choice(name, "an option of the data", [known for known in _CHECKS if known != "seed"])
     if isinstance(seeds, Integral):
-        seeds = range(whole(seeds, "seeds", least=1, most=limits.RUNS))
+        seeds = range(check_whole(seeds, "seeds", least=1, most=limits.RUNS))
     given = given | {"seed": seeds}
     axes = {
         name: [check(value, name) for value in _listed(given[name], name)]
@@ -160,7 +161,7 @@ def learner_for(choice: Any, margin: Fraction) -> Learner[Any]:
     """The learner itself, or the one so named. One that needs a γ is given the planted margin."""
     if isinstance(choice, Learner):
         return choice
-    kind: Any = catalogue()[one_of(choice, "a learner's name", catalogue())]
+    kind: Any = catalogue()[check_choice(choice, "a learner's name", catalogue())]
     needed = [f.name for f in fields(kind) if f.default is f.default_factory is MISSING]
     if set(needed) - {"gamma"}:
         raise InputError(f"the {kind.title} needs options; give {kind.__name__}(...), not its name")
@@ -176,7 +177,7 @@ def _listed(values: Any, name: str) -> list[Any]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
     if isinstance(values, set | frozenset):  # whose order may differ from one process to the next
-        raise InputError(f"{name} must be a list, not the set {shown(values)}")
+        raise InputError(f"{name} must be a list, not the set {quote(values)}")
     items = list(itertools.islice(values, limits.RUNS + 1))
     if not 0 < len(items) <= limits.RUNS:
         raise InputError(f"{name} must hold from 1 to {limits.RUNS:,} values")
@@ -184,7 +185,7 @@ def _listed(values: Any, name: str) -> list[Any]:
 
 
 def _written(value: Any) -> Any:
-    return text(value) if isinstance(value, Fraction) else value
+    return format_number(value) if isinstance(value, Fraction) else value
 
 
 def _plain(value: Any) -> Any:
@@ -192,4 +193,4 @@ def _plain(value: Any) -> Any:
     if not isinstance(value, Fraction):
         return value
     near = nearest(value)
-    return near if math.isfinite(near) and fraction(near) == value else text(value)
+    return near if math.isfinite(near) and fraction(near) == value else format_number(value)

@@ -14,11 +14,12 @@ from mistakebound.core.trace import STATUSES
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import Number, fraction, nearest, text
+from mistakebound.exact.numbers import Number, fraction, nearest
 from mistakebound.runs.run import check_pair
 from mistakebound.sweeps import axes
 from mistakebound.sweeps.judging import verdict_columns
 from mistakebound.sweeps.workers import Block, make_runs
+from mistakebound.text.words import format_number
 
 
 def sweep(
@@ -92,7 +93,7 @@ def sweep(
 
 def _inputs(block: Block, factor: Fraction) -> dict[str, np.ndarray]:
     runs, initial = block.orderings, block.setting.initial
-    w0 = "" if initial.w is None else f"[{', '.join(map(text, initial.w.fractions()))}]"
+    w0 = "" if initial.w is None else f"[{', '.join(map(format_number, initial.w.fractions()))}]"
     rows = [str(rows) for rows in runs.listed.tolist()] if runs.explicit else ""
     return {
         "order": np.full(len(runs), runs.kind.name, object),

@@ -13,7 +13,7 @@ from mistakebound.core.theorem import NOT_APPLICABLE, VIOLATED, Declined, Settin
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
-from mistakebound.errors import whole
+from mistakebound.errors import check_whole
 from mistakebound.exact.numbers import Number, positive
 from mistakebound.learners.margin import MarginPerceptron
 from mistakebound.learners.perceptron import OriginPerceptron, Perceptron
@@ -73,7 +73,7 @@ def verify(
     """
     check_pair(Perceptron(), data)
     counts = {"orders": orders, "starts": starts, "weights": weights}
-    asked: dict[str, Any] = {k: whole(v, k) for k, v in counts.items() if v is not None}
+    asked: dict[str, Any] = {k: check_whole(v, k) for k, v in counts.items() if v is not None}
     if scales is not None:
         listed = list(scales) if isinstance(scales, Iterator | np.ndarray) else scales
         asked["scales"] = scalings(listed) if listed else []

@@ -11,11 +11,11 @@ from mistakebound.core.theorem import Setting
 from mistakebound.core.trace import STATUSES
 from mistakebound.engine import batch, loop
 from mistakebound.engine.driver import Driver
-from mistakebound.errors import whole
+from mistakebound.errors import check_whole
 from mistakebound.exact.numbers import Number
 from mistakebound.runs.run import completed_passes, stops_for
 from mistakebound.sweeps.axes import Orderings
-from mistakebound.threads import awaited, cores
+from mistakebound.threads import cores, wait_for
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ def make_runs(
     progress: Callable[[int], object] | None,
 ) -> np.ndarray:
     """For each run: its index into STATUSES, mistakes, epochs, `Rounding` and completed passes."""
-    threads = cores() if n_jobs in (None, -1) else whole(n_jobs, "n_jobs", least=1)
+    threads = cores() if n_jobs in (None, -1) else check_whole(n_jobs, "n_jobs", least=1)
     abandoned = threading.Event()
 
     def heed(_: int) -> None:
@@ -57,7 +57,7 @@ def make_runs(
     pool = ThreadPoolExecutor(threads)
     try:
         futures = [pool.submit(work, part) for part in parts]
-        return np.concatenate([awaited(future) for future in futures])
+        return np.concatenate([wait_for(future) for future in futures])
     finally:
         abandoned.set()  # after Ctrl-C, each thread gives up at the end of its slice
         pool.shutdown(wait=False, cancel_futures=True)

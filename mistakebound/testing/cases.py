@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from mistakebound.data.dataset import Dataset
-from mistakebound.exact.numbers import fraction, nearest, text
+from mistakebound.exact.numbers import fraction, nearest
+from mistakebound.text.words import format_number
 
 Row = tuple[Fraction, ...]
 
@@ -48,7 +49,7 @@ def literals(rows: Any) -> list[list[int | float | str]]:
 def _literal(number: Fraction) -> int | float | str:
     if number.denominator == 1:
         return number.numerator
-    return nearest(number) if fraction(nearest(number)) == number else text(number)
+    return nearest(number) if fraction(nearest(number)) == number else format_number(number)
 
 
 def random_case(rng: random.Random, n: int, d: int, reach: int, *, offset: bool) -> Case:

@@ -10,7 +10,7 @@ import numpy as np
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.state import MARGIN
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.trace import LinearTrace
@@ -83,11 +83,14 @@ def compare(
     if not callable(function) or not isinstance(learner, LinearLearner):
         raise InputError("expected a function, and then the linear perceptron that it should be")
     if order not in ("cyclic", "once", "restart", "batch"):
-        raise InputError(f"order must be cyclic, once, restart or batch, not {shown(order)}")
+        raise InputError(f"order must be cyclic, once, restart or batch, not {quote(order)}")
     if np.shape(labels) != (2,):
-        raise InputError(f"labels must be (negative, positive), not {shown(labels)}")
-    features = None if features is None else whole(features, "features", least=1, most=1_000)
-    trials, rng = whole(trials, "trials", most=10**7), random.Random(whole(seed, "seed"))
+        raise InputError(f"labels must be (negative, positive), not {quote(labels)}")
+    features = None if features is None else check_whole(features, "features", least=1, most=1_000)
+    trials, rng = (
+        check_whole(trials, "trials", most=10**7),
+        random.Random(check_whole(seed, "seed")),
+    )
     trial = _Trial(function, learner, order, epochs, labels, features)
     if returns is None:
         for case in islice(_tiny_cases(features), 10):  # where an endless loop costs least to see
@@ -219,4 +222,4 @@ def _random_cases(rng: random.Random, count: int, trial: _Trial) -> Iterator[Cas
 
 
 def _plain(value: Any) -> str:
-    return shown(value.tolist() if isinstance(value, np.ndarray | np.generic) else value, 200)
+    return quote(value.tolist() if isinstance(value, np.ndarray | np.generic) else value, 200)

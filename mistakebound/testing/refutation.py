@@ -13,7 +13,7 @@ from mistakebound.core.theorem import VIOLATED, Declined, Setting, Verdict
 from mistakebound.core.trace import Trace
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds
 from mistakebound.families.linear.rule import TIES
 from mistakebound.generators import adversaries
@@ -78,8 +78,11 @@ def falsify(
     if isinstance(learner, type) and issubclass(learner, Learner):
         learner = learner if learner is MarginPerceptron else learner()
     elif not isinstance(learner, Learner):
-        raise InputError(f"expected a learner and then a claim, not {shown(learner)} first")
-    trials, rng = whole(trials, "trials", most=10**7), random.Random(whole(seed, "seed"))
+        raise InputError(f"expected a learner and then a claim, not {quote(learner)} first")
+    trials, rng = (
+        check_whole(trials, "trials", most=10**7),
+        random.Random(check_whole(seed, "seed")),
+    )
     trial = _Trial(learner, claim, Order(order), radius)
     small, large = _random_cases(rng, trials), _adversaries(trial)
     cases = chain(islice(small, trials // 2), large, _samples(learner), small)

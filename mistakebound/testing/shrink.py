@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from typing import TypeVar
 
-from mistakebound.exact.numbers import text
 from mistakebound.testing.cases import Case
+from mistakebound.text.words import format_number
 
 T = TypeVar("T")
 
@@ -35,7 +35,7 @@ def shrink(case: Case, failure: T, test: Callable[[Case], T | None]) -> tuple[Ca
 def size(case: Case) -> tuple[int, int, int, Fraction]:
     """What "smaller" means: fewer rows, then features, then characters, then smaller numbers."""
     values = [value for x in case.X for value in x]
-    characters = sum(len(text(value)) for value in values) + case.y.count(-1)
+    characters = sum(len(format_number(value)) for value in values) + case.y.count(-1)
     return len(case.X), len(case.X[0]), characters, sum(map(abs, values), Fraction(0))
 
 

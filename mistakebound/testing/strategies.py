@@ -5,7 +5,7 @@ from typing import Any
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import ORDERS, Order
-from mistakebound.errors import one_of, whole
+from mistakebound.errors import check_choice, check_whole
 from mistakebound.exact.numbers import float_above, float_below, root_bounds
 from mistakebound.generators import adversaries
 from mistakebound.testing.cases import Case, Written, literals
@@ -41,7 +41,10 @@ def separable_data(
 
     The limits on size are for the planted data. An adversary is as large as it needs to be.
     """
-    sizes = whole(max_rows, "max_rows", least=2), whole(max_features, "max_features", least=1)
+    sizes = (
+        check_whole(max_rows, "max_rows", least=2),
+        check_whole(max_features, "max_features", least=1),
+    )
     return st.one_of(_planted(*sizes), adversarial_data()) if adversarial else _planted(*sizes)
 
 
@@ -64,13 +67,13 @@ def tie_heavy_data(*, max_rows: int = 8, max_features: int = 3) -> st.SearchStra
 
     Zero rows, duplicates and contradictions all occur, so the data is often not separable.
     """
-    rows = whole(max_rows, "max_rows", least=1)
+    rows = check_whole(max_rows, "max_rows", least=1)
 
     def examples(d: int) -> st.SearchStrategy[Any]:
         point = st.lists(st.integers(-3, 3), min_size=d, max_size=d)
         return st.lists(st.tuples(point, _LABELS), min_size=1, max_size=rows)
 
-    drawn = st.integers(1, whole(max_features, "max_features", least=1)).flatmap(examples)
+    drawn = st.integers(1, check_whole(max_features, "max_features", least=1)).flatmap(examples)
     units = st.sampled_from([Fraction(1), Fraction(1, 10), Fraction(1, 3)])
     return st.tuples(drawn, units).map(
         lambda pair: Case.of(*zip(*pair[0], strict=True)).scaled(pair[1]).dataset()
@@ -81,7 +84,7 @@ def tie_heavy_data(*, max_rows: int = 8, max_features: int = 3) -> st.SearchStra
 def orderings(draw: st.DrawFn, n: int, *, names: Any = None) -> Order:
     """Orders that visit each of n rows, from any start. `names` defaults to all but "batch"."""
     names = [name for name in ORDERS if name != "batch"] if names is None else names
-    name = draw(st.sampled_from([one_of(name, "order", ORDERS) for name in names]))
+    name = draw(st.sampled_from([check_choice(name, "order", ORDERS) for name in names]))
     if Order(name).seeded:
         return Order(name, seed=draw(st.integers(0, 2**32)))
     rows = draw(st.none() | st.permutations(range(n)))
@@ -90,7 +93,7 @@ def orderings(draw: st.DrawFn, n: int, *, names: Any = None) -> Order:
 
 def starts(d: int) -> st.SearchStrategy[list[Any]]:
     """Initial weights for d features, from a tenth to hundreds in size. They shrink to zero."""
-    vectors = st.lists(st.integers(-9, 9), min_size=whole(d, "d", least=1), max_size=d)
+    vectors = st.lists(st.integers(-9, 9), min_size=check_whole(d, "d", least=1), max_size=d)
     units = st.sampled_from([Fraction(1), Fraction(1, 10), Fraction(20)])
     return st.tuples(vectors, units).map(lambda p: literals([[v * p[1] for v in p[0]]])[0])
 

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from mistakebound.errors import InputError, one_of, shown
+from mistakebound.errors import InputError, check_choice, quote
 from mistakebound.families.linear.trace import LinearTrace
 
 # What a function may return. Those that are guessed come first, the likeliest leading.
@@ -86,7 +86,7 @@ def named(returns: str) -> list[str]:
     names = str(returns).replace(",", " ").split()
     if set(names) <= {IGNORED}:
         raise InputError('returns must name something to compare, such as "w, b"')
-    return [one_of(name, "each of returns", [*READINGS, IGNORED]) for name in names]
+    return [check_choice(name, "each of returns", [*READINGS, IGNORED]) for name in names]
 
 
 def values_for(result: Any, names: list[str]) -> list[Any]:
@@ -137,7 +137,7 @@ def guessed(results: Iterable[tuple[Any, LinearTrace]]) -> list[str]:
     fit, names = max((_best_fit(samples, count) for count in counts), key=lambda pair: pair[0])
     if not fit:
         raise InputError(
-            f"the function returned {shown(first)}, which is neither weights nor a count; "
+            f"the function returned {quote(first)}, which is neither weights nor a count; "
             'return those, or name its values as in returns="w, _"'
         )
     return names

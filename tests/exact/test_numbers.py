@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from mistakebound.errors import InputError
 from mistakebound.exact.decimals import decimal_places
-from mistakebound.exact.numbers import float_above, float_below, fraction, root_bounds, text
+from mistakebound.exact.numbers import float_above, float_below, fraction, root_bounds
 from mistakebound.exact.rationals import Rationals
+from mistakebound.text.words import format_number
 
 finite = st.floats(allow_nan=False, allow_infinity=False)
 
@@ -42,7 +43,7 @@ def test_what_is_no_number(value):
 
 @given(st.fractions() | finite.map(fraction))
 def test_text_reads_back(number):
-    assert Fraction(text(number)) == number
+    assert Fraction(format_number(number)) == number
 
 
 @given(st.fractions(min_value=0))

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from mistakebound import InputError, limits
 from mistakebound import homework as hw
 from mistakebound.data.typed import parse_list
-from mistakebound.exact.numbers import fraction, text
+from mistakebound.exact.numbers import fraction
+from mistakebound.text.words import format_number
 
 
 def numbers(items):
@@ -94,7 +95,7 @@ def test_doubts_are_refused(written, cause):
     st.sampled_from("-−–"),
 )
 def test_any_consistent_style_reads_back(rows, brackets, within, between, minus):
-    points = (brackets[0] + within.join(map(text, row)) + brackets[1] for row in rows)
+    points = (brackets[0] + within.join(map(format_number, row)) + brackets[1] for row in rows)
     assert numbers(parse_list(between.join(points).replace("-", minus), "X")) == rows
 
 

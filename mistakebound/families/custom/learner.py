@@ -12,7 +12,7 @@ from mistakebound.core.claim import claimed
 from mistakebound.core.learner import Learner
 from mistakebound.core.theorem import Setting, Theorem
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import shown
+from mistakebound.errors import quote
 from mistakebound.families.custom.state import CustomState, float_vector
 from mistakebound.families.custom.trace import CustomTrace
 from mistakebound.geometry import Geometry, find_witness, measure
@@ -91,5 +91,5 @@ class CustomLearner(Learner[CustomTrace]):
     __hash__ = object.__hash__
 
     def __repr__(self) -> str:
-        options = ", ".join(f"{name}={shown(value)}" for name, value in self.options().items())
+        options = ", ".join(f"{name}={quote(value)}" for name, value in self.options().items())
         return f"{type(self).__name__}({options})"

@@ -25,7 +25,7 @@ from mistakebound.engine.state import (
     State,
     row_by_row,
 )
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.exact.matrix import Matrix
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ class CustomState(State):
         if initial.w is not None:
             self.w = np.array(initial.w.fractions()) if learner.exact else initial.w.floats()
         self.given, self.labels, self.learned = self, data.y, list[int]()
-        self.row = data.remembered(("rows", learner.exact), lambda: _Rows(data, learner.exact))
+        self.row = data.remember(("rows", learner.exact), lambda: _Rows(data, learner.exact))
         self.width = _MICROSECOND * (4 + 4 * data.d if learner.exact else 5 + data.d // 500)
         vector = float_vector(self.w)
         self.memory = np.zeros(0) if vector is None else vector
@@ -66,7 +66,7 @@ class CustomState(State):
     def errs(self, row: int) -> bool:
         answer = self.learner.mistake(self.w, self.row(row), int(self.labels[row]))
         if not isinstance(answer, bool | np.bool_):
-            raise InputError(f"mistake must return True or False, not {shown(answer)}")
+            raise InputError(f"mistake must return True or False, not {quote(answer)}")
         return bool(answer)
 
     def learn(self, row: int) -> None:

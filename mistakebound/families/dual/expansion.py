@@ -13,7 +13,7 @@ from mistakebound.core.trace import TABLE_VALUES, Trace, points_like
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.state import TIE
 from mistakebound.errors import InputError
-from mistakebound.exact.matrix import frozen
+from mistakebound.exact.matrix import freeze
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.geometry.gram import Polynomial
@@ -32,12 +32,12 @@ class Expansion:
     @cached_property
     def support(self) -> np.ndarray:
         """The rows with a non-zero α."""
-        return frozen(np.flatnonzero(self.alpha))
+        return freeze(np.flatnonzero(self.alpha))
 
     @cached_property
     def coefficients(self) -> np.ndarray:
         """α·y for each row of the support."""
-        return frozen(self.alpha[self.support] * self.data.y[self.support])
+        return freeze(self.alpha[self.support] * self.data.y[self.support])
 
     @property
     def exact_b(self) -> Fraction:

@@ -94,7 +94,7 @@ class DualState(State):
         self.y, self.offset_step = data.y, learner.constant**2
         if n <= _WHOLE_ROWS and n * n * gram.cost <= _WHOLE_WORK:
             self.cached, slots = n, np.arange(n)
-            cache = data.remembered(("gram matrix", learner), lambda: gram.values(slots))
+            cache = data.remember(("gram matrix", learner), lambda: gram.values(slots))
         else:
             self.cached, slots = 0, np.full(n, -1)
             cache = np.empty((min(n, _CACHE_VALUES // n), n))

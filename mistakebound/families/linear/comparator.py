@@ -51,7 +51,7 @@ def comparator(
     data, given = setting.data, setting.comparator
     visits = setting.visits_per_pass()
     key = "losses", abs(bias), power, None if setting.order.rows is None else visits.tobytes()
-    losses = data.remembered(key, lambda: _Losses(data, abs(bias), visits, power))
+    losses = data.remember(key, lambda: _Losses(data, abs(bias), visits, power))
     if given is None or (isinstance(given, str) and given == BEST):
         found = losses.best(value, setting.passes, start, setting.tight)
     else:

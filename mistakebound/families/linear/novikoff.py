@@ -10,10 +10,11 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from mistakebound.core.theorem import Bound, Declined, Setting, Theorem
-from mistakebound.exact.numbers import fraction, root_bounds, text
+from mistakebound.exact.numbers import fraction, root_bounds
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.potential import Potential, departures, require_plain
 from mistakebound.geometry import Geometry
+from mistakebound.text.words import format_number
 
 
 def novikoff_theorems(setting: Setting) -> list[Theorem]:
@@ -62,7 +63,7 @@ def affine(setting: Setting) -> Bound:
     if not least:
         raise Declined("the affine margin is too small to certify")
     low, high = (square**2 / c**2 for square in geometry.radius_squared)
-    basis = f"R⁴/(cρ)² with affine margin ρ = {geometry.affine_margin:.7g}, c = {text(c)}"
+    basis = f"R⁴/(cρ)² with affine margin ρ = {geometry.affine_margin:.7g}, c = {format_number(c)}"
     return Bound(low / most, high / least, basis)
 
 
@@ -78,7 +79,7 @@ def epoch_theorem(mistake_bound: Callable[[Setting], Bound]) -> Theorem:
 
 
 def measured(geometry: Geometry) -> str:
-    rows = f" for rows with {text(geometry.bias)} appended" if geometry.bias else ""
+    rows = f" for rows with {format_number(geometry.bias)} appended" if geometry.bias else ""
     return f", with R = {geometry.radius:.7g} and γ = {geometry.margin:.7g}{rows}"
 
 

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from mistakebound.core.theorem import Declined, Setting
-from mistakebound.exact.numbers import text
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.weights import Weights
+from mistakebound.text.words import format_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Potential:
         slack = 2 * (rule.zone + (0 if rule.bias else abs(rule.threshold))) / rule.step
         low, high = (batch * R2 + slack for R2 in setting.measured(rule.bias).radius_squared)
         formula = "R²" if batch == 1 else f"{batch}R²"
-        formula += f" + {text(slack)}" if slack else ""
+        formula += f" + {format_number(slack)}" if slack else ""
         return cls(_start(setting), (low, high), formula if formula == "R²" else f"({formula})")
 
     @property

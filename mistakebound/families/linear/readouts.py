@@ -17,11 +17,12 @@ import numpy as np
 
 from mistakebound.core.trace import Trace, brief_vector, points_like
 from mistakebound.exact.matrix import Matrix
-from mistakebound.exact.numbers import ROUNDOFF, nearest, text
+from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
 from mistakebound.families.linear.weights import Weights
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
+from mistakebound.text.words import format_number
 
 _BLOCK = 1 << 18  # scores held at a time
 _EXACT_VALUES = 20_000  # in the rows of a hyperplane whose floats still come from exact weights
@@ -80,7 +81,7 @@ class Hyperplane:
 
     def __repr__(self) -> str:
         w = brief_vector(self.weights.w[:9].fractions())
-        return f"Hyperplane(w={w}, b={text(self.exact_b)})"
+        return f"Hyperplane(w={w}, b={format_number(self.exact_b)})"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -165,7 +166,7 @@ def _signs(trace: Trace, points: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
         Z = points.floats[top : top + size]
         with np.errstate(all="ignore"):
             products = Z @ X.T
-            products = dense(products)
+            products = densify(products)
             terms = (products[:, places] + nearest(square)) * y
             scores = np.cumsum(np.column_stack([Z @ start + nearest(b0), terms]), axis=1)
             sizes = np.abs(scores)

@@ -13,7 +13,7 @@ from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.weights import Weights
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 
 if TYPE_CHECKING:
     from mistakebound.families.linear.readouts import Hyperplane, Vote
@@ -95,7 +95,7 @@ class LinearTrace(Trace):
             return self._scores.floats()
         levels, level_at = self._offsets
         products = np.einsum(
-            "ij,ij->i", self._float_path[self._before], dense(self.data.X[self.indices])
+            "ij,ij->i", self._float_path[self._before], densify(self.data.X[self.indices])
         )
         offsets = levels.floats()[level_at[self._before]] - nearest(self._rule.threshold)
         return np.where(self.codes == TIE, 0.0, products + offsets)
@@ -197,7 +197,7 @@ class LinearTrace(Trace):
         self._check_history()
         path = np.zeros((self.mistakes + 1, self.data.d))
         np.multiply(
-            dense(self.data.X[self.indices]), self.data.y[self.indices][:, None], out=path[1:]
+            densify(self.data.X[self.indices]), self.data.y[self.indices][:, None], out=path[1:]
         )
         unit = self._unit
         if unit is None:

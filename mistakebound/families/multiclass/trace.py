@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from mistakebound.core.trace import TABLE_VALUES, Trace
-from mistakebound.exact.matrix import frozen
+from mistakebound.exact.matrix import freeze
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.multiclass import weights
@@ -38,7 +38,7 @@ class MulticlassTrace(Trace):
 
     @property
     def w(self) -> np.ndarray:
-        return frozen(self._floats[0][:, :-1])
+        return freeze(self._floats[0][:, :-1])
 
     @property
     def b(self) -> np.ndarray:

@@ -27,10 +27,10 @@ from mistakebound.engine.state import (
     row_by_row,
 )
 from mistakebound.errors import InputError
-from mistakebound.exact.matrix import Matrix, frozen
+from mistakebound.exact.matrix import Matrix, freeze
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.powers import sign_of_powers
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 from mistakebound.geometry.disjunction import takes_only
 from mistakebound.jit import kernel, summing_kernel
 
@@ -56,11 +56,11 @@ def votes_in(matrix: Matrix) -> np.ndarray:
     full = matrix.values.size == matrix.shape[0] * matrix.shape[1]
     if not (takes_only(matrix, 0, 1) or (full and takes_only(matrix, -1, 1))):
         raise InputError("each column must be an expert's predictions: all -1 or +1, or all 0 or 1")
-    return np.where(dense(matrix.floats) > 0, 1.0, -1.0)
+    return np.where(densify(matrix.floats) > 0, 1.0, -1.0)
 
 
 def votes_of(data: Dataset) -> np.ndarray:
-    return data.remembered("votes", lambda: votes_in(data.matrix))
+    return data.remember("votes", lambda: votes_in(data.matrix))
 
 
 def errors_of(data: Dataset, visits: np.ndarray) -> np.ndarray:
@@ -160,7 +160,7 @@ class ExpertsTrace(Trace):
     @cached_property
     def penalties(self) -> np.ndarray:
         """How often each expert's weight was multiplied by β."""
-        return frozen(errors_of(self.data, np.bincount(self.indices, minlength=self.data.n)))
+        return freeze(errors_of(self.data, np.bincount(self.indices, minlength=self.data.n)))
 
     @property
     def w(self) -> np.ndarray:

@@ -9,10 +9,11 @@ from mistakebound.core.margins import figures, inseparability, require_online, s
 from mistakebound.core.theorem import Bound, Declined, Setting
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
-from mistakebound.exact.numbers import nearest, text
+from mistakebound.exact.numbers import nearest
 from mistakebound.exact.powers import floor_log, log_bounds
 from mistakebound.geometry import find_witness
 from mistakebound.geometry.disjunction import find_disjunction, is_boolean
+from mistakebound.text.words import format_number
 
 _WITNESS_VALUES = 200_000
 
@@ -70,7 +71,7 @@ def entropy(setting: Setting) -> Bound:
     if least <= 0:
         limit = nearest(2 * low / square)
         raise Declined(f"it needs η below 2γ/R² = {limit:.7g}, and η is {rule.eta:.7g}")
-    numerator = f"ln({text(spread * (1 + rule.signed))})"
+    numerator = f"ln({format_number(spread * (1 + rule.signed))})"
     basis = f"{numerator}/(ηγ − η²R²/2) at η = {rule.eta:.7g}{figures(geometry)}"
     return Bound(start[0] / most, start[1] / least, basis)
 

@@ -12,7 +12,7 @@ from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.multiplicative.rule import WinnowRule
 from mistakebound.families.multiplicative.state import signed_sum
-from mistakebound.geometry.dense import dense
+from mistakebound.geometry.dense import densify
 
 _WRITTEN_BITS = 4_000  # in the longest weight that is still written out exactly
 _TABLED_POWER = 40
@@ -104,7 +104,7 @@ class WinnowTrace(Trace):
     @property
     def _rows(self) -> np.ndarray:
         self._check_history()
-        return dense(self.data.X[self.indices])
+        return densify(self.data.X[self.indices])
 
     @property
     def _path(self) -> np.ndarray:

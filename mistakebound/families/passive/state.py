@@ -135,7 +135,7 @@ class PassiveState(State):
     def __init__(self, learner: Any, data: Dataset, initial: Initial) -> None:
         d, constant, width = data.d, nearest(learner.constant), data.matrix.width
         self.width, self.arguments = 3 * width, (learner, data, initial)
-        X, lengths = data.remembered(("lengths", constant), lambda: _measured(data, constant))
+        X, lengths = data.remember(("lengths", constant), lambda: _measured(data, constant))
         cap = math.inf if learner.cap is None else nearest(learner.cap)
         self.given = Given(
             *(X, data.y, lengths, d, constant, cap, nearest(learner.softening)),

@@ -9,7 +9,7 @@ import numpy as np
 from mistakebound import jit
 from mistakebound.core.trace import TABLE_VALUES, Trace, weight_columns
 from mistakebound.engine.state import TIE
-from mistakebound.exact.matrix import frozen
+from mistakebound.exact.matrix import freeze
 from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
@@ -34,7 +34,7 @@ class PassiveTrace(Trace):
 
     @property
     def w(self) -> np.ndarray:
-        return frozen(self._final[:-1])
+        return freeze(self._final[:-1])
 
     @property
     def b(self) -> float:

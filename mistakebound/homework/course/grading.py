@@ -8,15 +8,16 @@ from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any
 
-from mistakebound.errors import InputError, shown, whole
+from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.homework.answer import Answer, read_answer, read_wholes
 from mistakebound.homework.course.key import Worksheet, name_key
 from mistakebound.homework.course.roll import Entry, read_entries
 from mistakebound.homework.judgement import judge, widths
 from mistakebound.homework.page import FORMATS, Block, Page, Table, format_of
 from mistakebound.homework.result import WRONG
-from mistakebound.homework.wording import counted, outcome
+from mistakebound.homework.wording import outcome
 from mistakebound.storage import PathLike
+from mistakebound.text.words import format_count
 
 VERDICTS = ("right", "wrong", "incomplete", "unreadable", "unmatched", "missing")
 
@@ -51,7 +52,7 @@ class Marks(Page):
         tally = ", ".join(f"{count:,} {verdict}" for verdict, count in self.tally.items() if count)
         times = Counter(row.problem for row in self.rows if row.problem)
         repeated = sum(count > 1 for count in times.values())
-        return tally + f"; several rows for {counted(repeated, 'problem')}" * bool(repeated)
+        return tally + f"; several rows for {format_count(repeated, 'problem')}" * bool(repeated)
 
     def to_frame(self) -> Any:
         import pandas as pd
@@ -145,7 +146,7 @@ class _Marker:
         remarks = [*faults, *gaps.values(), judgement.diagnosis]
         remarks += ["right as rounded"] * judgement.rounded
         if name_key(cells.get("name", row.name)) != name_key(row.name):
-            remarks.append(f"handed in as {shown(cells['name'])}")
+            remarks.append(f"handed in as {quote(cells['name'])}")
         return replace(
             row,
             mark=len(right),
@@ -160,17 +161,17 @@ class _Marker:
         if "problem" not in cells:
             if named is None:
                 raise InputError(
-                    f"no problem is given, and none was set for {shown(cells.get('name', ''))}"
+                    f"no problem is given, and none was set for {quote(cells.get('name', ''))}"
                 )
             return named
         numbers = read_wholes(cells["problem"], "the problem column")
         given = numbers[0] if len(numbers) == 1 else cells["problem"]
-        number = whole(given, "the problem", least=1, most=len(self.sheet.exercises))
+        number = check_whole(given, "the problem", least=1, most=len(self.sheet.exercises))
         if named not in (None, number):
             raise InputError(f"the row says problem {number}, but this student was set {named}")
         owner = self.sheet.exercises[number - 1].name
         if name and owner and not named and not _resembles(name, name_key(owner)):
-            raise InputError(f"problem {number} was set for {owner}, not {shown(cells['name'])}")
+            raise InputError(f"problem {number} was set for {owner}, not {quote(cells['name'])}")
         return number
 
     def _read(self, number: int, cells: dict[str, str]) -> tuple[Answer, list[str], dict[str, str]]:

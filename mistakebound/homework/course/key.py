@@ -12,7 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from mistakebound.errors import InputError, one_of, option
+from mistakebound.errors import InputError, check_choice, name_option
 from mistakebound.homework.page import FORMATS, Block, Blocks, Heading, Page, Table
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import solve
@@ -107,7 +107,7 @@ class Worksheet(Page):
         """
         from mistakebound.files.writing import csv_lines
 
-        suffix = _SUFFIXES[one_of(form, "the format", _SUFFIXES)]
+        suffix = _SUFFIXES[check_choice(form, "the format", _SUFFIXES)]
         saved, answers = Path(folder, "key.json"), Path(folder, "answers.csv")
         pages = {
             path: page
@@ -125,7 +125,7 @@ class Worksheet(Page):
                 if not force and path.exists() and path.read_bytes() != draft.read_bytes():
                     cause = "belongs to another set, or was edited"
                     raise InputError(
-                        f"{path} {cause}; choose a new folder, or use {option('force')}"
+                        f"{path} {cause}; choose a new folder, or use {name_option('force')}"
                     )
         if answers.exists():
             return paths

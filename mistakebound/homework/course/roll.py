@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from mistakebound.errors import InputError, shown
+from mistakebound.errors import InputError, quote
 from mistakebound.files.sheets import Sheet, read_sheet
 from mistakebound.files.table import trimmed
 
@@ -50,7 +50,7 @@ def read_entries(source: Any, sheet: str | int | None = None) -> tuple[list[str]
     roles = list(map(_role, rows[at]))
     for role in filter(None, roles):
         if roles.count(role) > 1:
-            raise InputError(f"two columns hold {shown(role)}; rename or remove one")
+            raise InputError(f"two columns hold {quote(role)}; rename or remove one")
     entries = []
     for line, row in rows.items():
         if line > at and (row := trimmed(row)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from mistakebound import limits
 from mistakebound.engine.state import TIE
-from mistakebound.errors import InputError, one_of, shown, whole
+from mistakebound.errors import InputError, check_choice, check_whole, quote
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.course.key import ASKABLE, Exercise, Worksheet, name_key
 
@@ -42,23 +42,23 @@ def worksheet(
     names = _names(students)
     fewest, most = mistakes if isinstance(mistakes, Sequence) else (mistakes, mistakes)
     recipe = _Recipe(
-        whole(points, "points", least=2, most=50),
-        whole(dimensions, "dimensions", least=1, most=6),
-        whole(largest, "largest", least=1, most=99),
-        whole(fewest, "the fewest mistakes", most=200),
-        whole(most, "the most mistakes", least=fewest, most=200),
-        one_of(learner, "learner", ("classic", "origin")),
-        one_of(tie, "tie", TIES),
+        check_whole(points, "points", least=2, most=50),
+        check_whole(dimensions, "dimensions", least=1, most=6),
+        check_whole(largest, "largest", least=1, most=99),
+        check_whole(fewest, "the fewest mistakes", most=200),
+        check_whole(most, "the most mistakes", least=fewest, most=200),
+        check_choice(learner, "learner", ("classic", "origin")),
+        check_choice(tie, "tie", TIES),
         tie_proof,
     )
     if points > (2 * largest + 1) ** dimensions - 1:
         raise InputError(f"there are not {points} different points within ±{largest}")
-    asked = [one_of(part, "each part asked", ASKABLE) for part in dict.fromkeys(ask)]
+    asked = [check_choice(part, "each part asked", ASKABLE) for part in dict.fromkeys(ask)]
     if not asked:
         raise InputError(f"ask for at least one of {', '.join(ASKABLE)}")
     taken: set[Any] = set()
     exercises = [
-        recipe.exercise(name, np.random.default_rng([whole(seed, "seed"), k]), taken)
+        recipe.exercise(name, np.random.default_rng([check_whole(seed, "seed"), k]), taken)
         for k, name in enumerate(names)
     ]
     return Worksheet(title, learner, tie, asked, exercises)
@@ -66,9 +66,9 @@ def worksheet(
 
 def _names(students: int | Sequence[str]) -> list[str]:
     if isinstance(students, str) or hasattr(students, "columns"):
-        raise InputError(f"give a number of students or a list of names, not {shown(students)}")
+        raise InputError(f"give a number of students or a list of names, not {quote(students)}")
     count = len(students) if isinstance(students, Sized) else students
-    count = whole(count, "the number of problems", least=1, most=limits.PROBLEMS)
+    count = check_whole(count, "the number of problems", least=1, most=limits.PROBLEMS)
     if not isinstance(students, Sized):
         return [""] * count
     names, seen = [" ".join(str(name).split()) for name in students], set()
@@ -76,7 +76,7 @@ def _names(students: int | Sequence[str]) -> list[str]:
         if not name:
             raise InputError(f"name {place} is empty")
         if name_key(name) in seen:
-            raise InputError(f"{shown(name)} is listed twice; add something to tell the two apart")
+            raise InputError(f"{quote(name)} is listed twice; add something to tell the two apart")
         seen.add(name_key(name))
     return names
 

@@ -14,7 +14,8 @@ from mistakebound.homework.page import Block, Page
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.questions.lattice import Lattice, State
 from mistakebound.homework.unit import Evaluation
-from mistakebound.homework.wording import counted, points
+from mistakebound.homework.wording import points
+from mistakebound.text.words import format_count
 
 MOST_POINTS = 200
 MOST_PERMUTED = 8
@@ -57,8 +58,8 @@ class Ordering(Page):
             return [
                 "No order gives these counts.",
                 "Proof: the weights depend only on the counts so far. Trying every possible "
-                f"mistake within the given counts reaches {counted(self.states, 'set')} of counts, "
-                "the start included, and none is the given one.",
+                f"mistake within the given counts reaches {format_count(self.states, 'set')} "
+                "of counts, the start included, and none is the given one.",
             ]
         lines = (
             [f"Repeating the order {points(self.order)} gives these counts."] if self.order else []

@@ -11,10 +11,11 @@ from mistakebound.core.theorem import Setting
 from mistakebound.core.trace import STATUSES
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, option, whole
+from mistakebound.errors import InputError, check_whole, name_option
 from mistakebound.homework.page import Block, Page, elided
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import counted, points
+from mistakebound.homework.wording import points
+from mistakebound.text.words import format_count
 
 EXACT_POINTS = 9
 MOST_POINTS = 2_000
@@ -45,18 +46,22 @@ class Extremes(Page):
         return self.orders[self.mistakes == mistakes].tolist()
 
     def blocks(self) -> list[Block]:
-        tried = counted(len(self.orders) + self.unfinished, "order")
+        tried = format_count(len(self.orders) + self.unfinished, "order")
         lines: list[Block] = [
             f"Exact: all {tried} were run."
             if self.exact
             else f"A search, not a proof: {tried} were run, and others may go further."
         ]
         if self.unfinished:
-            lines.append(f"Left out: {counted(self.unfinished, 'order')} whose runs did not end.")
+            lines.append(
+                f"Left out: {format_count(self.unfinished, 'order')} whose runs did not end."
+            )
         for word, count in (("Fewest", self.fewest), ("Most", self.most)):
             orders = self.attaining(count)
             found = "" if self.exact else " found"
-            lines.append(f"{word} mistakes{found}: {count:,}, in {counted(len(orders), 'order')}:")
+            lines.append(
+                f"{word} mistakes{found}: {count:,}, in {format_count(len(orders), 'order')}:"
+            )
             lines += [f"  {points(order, MOST_POINTS)}" for order in orders[:_LISTED]]
             lines += ["  ..."] * (len(orders) > _LISTED)
         counts, tally = np.unique(self.mistakes, return_counts=True)
@@ -83,9 +88,11 @@ def all_orders(problem: Problem) -> Extremes:
     n, order = problem.data.n, problem.order
     if order.seeded or order.batched or order.rows is not None or order.start:
         raise InputError("all orders are tried, so give no start, and only cyclic, once or restart")
-    whole(n, "the number of points", least=1, most=MOST_POINTS)
+    check_whole(n, "the number of points", least=1, most=MOST_POINTS)
     if not problem.finished:
-        raise InputError(f"the run has no end ({problem.trace.reason}); give {option('epochs')}")
+        raise InputError(
+            f"the run has no end ({problem.trace.reason}); give {name_option('epochs')}"
+        )
     affordable = int(_WORK / problem.trace.work)
     exact = n <= EXACT_POINTS and factorial(n) <= affordable
     orders = np.array(list(permutations(range(n)))) if exact else _candidates(problem, affordable)

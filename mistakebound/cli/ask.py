@@ -5,8 +5,10 @@ from typing import Any
 import click
 
 from mistakebound import homework
-from mistakebound.cli.options import DataSource, Sectioned, json_option
+from mistakebound.cli.data import DataSource
+from mistakebound.cli.options import json_option
 from mistakebound.cli.posing import present, problem_options, running_options
+from mistakebound.cli.sections import Sectioned
 from mistakebound.errors import InputError
 from mistakebound.homework.problem import Problem
 

@@ -4,8 +4,10 @@ from typing import Any
 
 import click
 
-from mistakebound.cli.options import DataSource, Sectioned, json_option
+from mistakebound.cli.data import DataSource
+from mistakebound.cli.options import json_option
 from mistakebound.cli.posing import point_rows, present, problem_options
+from mistakebound.cli.sections import Sectioned
 from mistakebound.errors import InputError
 from mistakebound.homework.judgement import check
 from mistakebound.homework.problem import Problem

@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
-from mistakebound.cli.options import DataSource, Sectioned, data_options, json_option
+from mistakebound.cli.data import DataSource, data_options
+from mistakebound.cli.options import json_option
 from mistakebound.cli.output import describe_data
 from mistakebound.cli.posing import present
+from mistakebound.cli.sections import Sectioned
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.unit import evaluate
 

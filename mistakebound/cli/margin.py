@@ -5,15 +5,10 @@ from typing import Any
 
 import click
 
-from mistakebound.cli.options import (
-    DataSource,
-    LearnerChoice,
-    Sectioned,
-    data_options,
-    geometry_options,
-    json_option,
-)
+from mistakebound.cli.data import DataSource, data_options
+from mistakebound.cli.options import LearnerChoice, geometry_options, json_option
 from mistakebound.cli.output import describe_data, describe_geometry, print_json
+from mistakebound.cli.sections import Sectioned
 from mistakebound.geometry import Geometry
 from mistakebound.text.words import format_number
 

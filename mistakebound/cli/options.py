@@ -1,126 +1,21 @@
 """The options that several commands share, and what they stand for."""
 
 import dataclasses
-import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
+from mistakebound.cli.data import DataSource
+from mistakebound.cli.sections import gathered, titled
 from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
-from mistakebound.data.typed import parse_labels, parse_points
 from mistakebound.errors import InputError, check_choice
-from mistakebound.exact.numbers import fraction
 from mistakebound.families.linear.rule import TIES
 from mistakebound.learners import catalogue
 from mistakebound.learners.kernel import KERNELS
 from mistakebound.learners.multiclass import DEMOTIONS
 from mistakebound.learners.passive_aggressive import VARIANTS
-
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
-
-
-_SECTIONS: dict[click.Parameter, str] = {}
-
-
-class Sectioned(click.Command):
-    """A command whose help lists its own options first, then each shared group under a title."""
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        sections: dict[str, list[tuple[str, str]]] = {"Options": []}
-        for parameter in self.get_params(ctx):
-            if isinstance(parameter, click.Option) and (entry := parameter.get_help_record(ctx)):
-                sections.setdefault(_SECTIONS.get(parameter, "Options"), []).append(entry)
-        for title, entries in sections.items():
-            with formatter.section(title):
-                formatter.write_dl(entries, col_max=22)
-
-
-def titled(title: str, *parameters: click.Parameter) -> tuple[click.Parameter, ...]:
-    """The parameters, marked as one section of the help."""
-    _SECTIONS.update(dict.fromkeys(parameters, title))
-    return parameters
-
-
-def gathered(name: str, build: Callable[..., Any], *parameters: click.Parameter) -> Decorator:
-    """Add the parameters to a command, which receives `name=build(**those that were given)`."""
-
-    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
-        @functools.wraps(command)
-        def gathering(**values: Any) -> Any:
-            given = {str(p.name): values.pop(str(p.name)) for p in parameters}
-            given = {key: value for key, value in given.items() if value is not None}
-            return command(**values, **{name: build(**given)})
-
-        earlier = getattr(command, "__click_params__", [])
-        gathering.__dict__["__click_params__"] = [*earlier, *reversed(parameters)]
-        return gathering
-
-    return decorate
-
-
-class DataSource:
-    """Where the data comes from: a file with its reading options, or --x and --y."""
-
-    def __init__(
-        self, file: str | None = None, x: str | None = None, y: str | None = None, **reading: Any
-    ) -> None:
-        self.file, self.x, self.y, self.reading = file, x, y, reading
-
-    @property
-    def given(self) -> bool:
-        return (self.file, self.x, self.y) != (None, None, None) or bool(self.reading)
-
-    def load(self, *, multiclass: bool = False) -> Dataset:
-        if self.file is not None:
-            if self.x is not None or self.y is not None:
-                raise InputError("give the data either as a file or with --x and --y, not both")
-            from mistakebound.files import read
-
-            return read(self.file, multiclass=multiclass, **self.reading)
-        if self.x is None or self.y is None:
-            raise InputError(
-                'give a data file, or points and labels: --x "[[1,2],[3,4]]" --y "[1,-1]"'
-            )
-        if stray := set(self.reading) - {"positive"}:
-            raise InputError(f"--{min(stray)} is for a file, not for typed points")
-        y = parse_labels(self.y, "--y")
-        X = parse_points(self.x, len(y), "--x")
-        _check_points(X, len(y))
-        return Dataset(X, y, multiclass=multiclass, **self.reading)
-
-
-def _check_points(points: list[Any], labels: int) -> None:
-    """Name a slip in typed points by the flags, counting from 1. A Dataset would count from 0."""
-    if len(points) != labels:
-        raise InputError(f"lengths differ: --x has {len(points):,} and --y has {labels:,}")
-    rows = [point if isinstance(point, list) else [point] for point in points]
-    for number, row in enumerate(rows, 1):
-        if len(row) != len(rows[0]):
-            raise InputError(
-                f"the points of --x differ in length: point {number} has length {len(row)}, "
-                f"and point 1 has length {len(rows[0])}"
-            )
-        for value in row:
-            fraction(value, f"a value in point {number} of --x")
-
-
-_DATA = titled(
-    "Data",
-    click.Argument(["file"], required=False),
-    click.Option(["--x"], metavar="POINTS", help='Typed points, such as "[[-1,-1],[1,0]]".'),
-    click.Option(["--y"], metavar="LABELS", help='Their labels, such as "[1,-1]".'),
-    click.Option(
-        ["--label"], metavar="COLUMN", help="The label column: a name, or a number from 1."
-    ),
-    click.Option(["--positive"], metavar="CLASS", help="The class to set against the rest."),
-    click.Option(["--features"], metavar="COLUMNS", help="The feature columns: FL,RW or 2-5."),
-    click.Option(["--header/--no-header"], default=None, help="Whether the file has a header."),
-    click.Option(["--decimal"], type=click.Choice([".", ","]), help="The file's decimal mark."),
-    click.Option(["--sheet"], help="The sheet of an xlsx file."),
-)
-data_options = gathered("source", DataSource, *_DATA)
 
 
 class LearnerChoice:

@@ -6,15 +6,10 @@ from typing import Any
 
 import click
 
-from mistakebound.cli.options import (
-    DataSource,
-    LearnerChoice,
-    data_options,
-    gathered,
-    learner_options,
-    titled,
-)
+from mistakebound.cli.data import DataSource, data_options
+from mistakebound.cli.options import LearnerChoice, learner_options
 from mistakebound.cli.output import describe_data, print_json
+from mistakebound.cli.sections import gathered, titled
 from mistakebound.data.typed import parse_list
 from mistakebound.engine.orders import ORDERS, Order
 from mistakebound.errors import InputError, check_whole, quote

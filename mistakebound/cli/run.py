@@ -4,9 +4,11 @@ import os
 
 import click
 
-from mistakebound.cli.options import DataSource, Sectioned, json_option
+from mistakebound.cli.data import DataSource
+from mistakebound.cli.options import json_option
 from mistakebound.cli.output import json_text, spare_input, spare_worksheet
 from mistakebound.cli.posing import present, problem_options
+from mistakebound.cli.sections import Sectioned
 from mistakebound.core.theorem import VIOLATED
 from mistakebound.errors import InputError
 from mistakebound.homework.page import FORMATS, ROWS, format_of

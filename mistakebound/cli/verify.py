@@ -9,16 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mistakebound.cli.data import DataSource, data_options
 from mistakebound.cli.margin import facts
-from mistakebound.cli.options import (
-    DataSource,
-    LearnerChoice,
-    Sectioned,
-    data_options,
-    json_option,
-    learner_options,
-)
+from mistakebound.cli.options import LearnerChoice, json_option, learner_options
 from mistakebound.cli.output import describe_data, describe_geometry, print_json, spare_input
+from mistakebound.cli.sections import Sectioned
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_list
 from mistakebound.errors import InputError

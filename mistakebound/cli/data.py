@@ -1,0 +1,74 @@
+"""The options that say where a command's data comes from."""
+
+from typing import Any
+
+import click
+
+from mistakebound.cli.sections import gathered, titled
+from mistakebound.data.dataset import Dataset
+from mistakebound.data.typed import parse_labels, parse_points
+from mistakebound.errors import InputError
+from mistakebound.exact.numbers import fraction
+
+
+class DataSource:
+    """Where the data comes from: a file with its reading options, or --x and --y."""
+
+    def __init__(
+        self, file: str | None = None, x: str | None = None, y: str | None = None, **reading: Any
+    ) -> None:
+        self.file, self.x, self.y, self.reading = file, x, y, reading
+
+    @property
+    def given(self) -> bool:
+        return (self.file, self.x, self.y) != (None, None, None) or bool(self.reading)
+
+    def load(self, *, multiclass: bool = False) -> Dataset:
+        if self.file is not None:
+            if self.x is not None or self.y is not None:
+                raise InputError("give the data either as a file or with --x and --y, not both")
+            from mistakebound.files import read
+
+            return read(self.file, multiclass=multiclass, **self.reading)
+        if self.x is None or self.y is None:
+            raise InputError(
+                'give a data file, or points and labels: --x "[[1,2],[3,4]]" --y "[1,-1]"'
+            )
+        if stray := set(self.reading) - {"positive"}:
+            raise InputError(f"--{min(stray)} is for a file, not for typed points")
+        y = parse_labels(self.y, "--y")
+        X = parse_points(self.x, len(y), "--x")
+        _check_points(X, len(y))
+        return Dataset(X, y, multiclass=multiclass, **self.reading)
+
+
+def _check_points(points: list[Any], labels: int) -> None:
+    """Name a slip in typed points by the flags, counting from 1. A Dataset would count from 0."""
+    if len(points) != labels:
+        raise InputError(f"lengths differ: --x has {len(points):,} and --y has {labels:,}")
+    rows = [point if isinstance(point, list) else [point] for point in points]
+    for number, row in enumerate(rows, 1):
+        if len(row) != len(rows[0]):
+            raise InputError(
+                f"the points of --x differ in length: point {number} has length {len(row)}, "
+                f"and point 1 has length {len(rows[0])}"
+            )
+        for value in row:
+            fraction(value, f"a value in point {number} of --x")
+
+
+_DATA = titled(
+    "Data",
+    click.Argument(["file"], required=False),
+    click.Option(["--x"], metavar="POINTS", help='Typed points, such as "[[-1,-1],[1,0]]".'),
+    click.Option(["--y"], metavar="LABELS", help='Their labels, such as "[1,-1]".'),
+    click.Option(
+        ["--label"], metavar="COLUMN", help="The label column: a name, or a number from 1."
+    ),
+    click.Option(["--positive"], metavar="CLASS", help="The class to set against the rest."),
+    click.Option(["--features"], metavar="COLUMNS", help="The feature columns: FL,RW or 2-5."),
+    click.Option(["--header/--no-header"], default=None, help="Whether the file has a header."),
+    click.Option(["--decimal"], type=click.Choice([".", ","]), help="The file's decimal mark."),
+    click.Option(["--sheet"], help="The sheet of an xlsx file."),
+)
+data_options = gathered("source", DataSource, *_DATA)

@@ -2,9 +2,9 @@
 
 import sys
 
-from tabulate import tabulate
-
 from experiments.bench import commands, data, features, margins, runs
+from mistakebound.text.blocks import Table
+from mistakebound.text.render import render_markdown
 
 TABLES = (
     *(runs.single_runs, runs.other_shapes, runs.other_kinds, runs.sparse_runs),
@@ -23,6 +23,8 @@ def cell(value: object) -> str:
 
 for table in TABLES:
     if table.__name__ in sys.argv[1:] or not sys.argv[1:]:
-        rows = [{name: cell(value) for name, value in row.items()} for row in table()]
+        found = list(table())
+        header = list(dict.fromkeys(name for row in found for name in row))
+        rows = [[cell(row.get(name, "")) for name in header] for row in found]
         print(f"## {table.__name__}\n\n{table.__doc__}\n")
-        print(tabulate(rows, "keys", "github", disable_numparse=True), end="\n\n", flush=True)
+        print(render_markdown([Table(header, rows, left=[0])]), end="\n\n", flush=True)

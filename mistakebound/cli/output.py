@@ -12,7 +12,7 @@ import click
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
 from mistakebound.geometry import Geometry
-from mistakebound.text.words import format_number
+from mistakebound.text.words import format_count, format_number
 
 
 def json_text(record: dict[str, Any]) -> str:
@@ -53,7 +53,7 @@ def spare_worksheet(*outputs: str | None) -> None:
 
 def describe_data(data: Dataset) -> str:
     """The data's size, and which columns and positive class were used."""
-    size = f"{data.n:,} row{'s' * (data.n != 1)} x {data.d:,} feature{'s' * (data.d != 1)}"
+    size = f"{format_count(data.n, 'row')} x {format_count(data.d, 'feature')}"
     origin = data.origin or ("" if data.positive is None else f"positive class {data.positive}")
     return f"Data: {size}" + (f"; {origin}" if origin else "")
 

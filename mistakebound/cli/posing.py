@@ -14,8 +14,8 @@ from mistakebound.data.typed import parse_list
 from mistakebound.engine.orders import ORDERS, Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import fraction
-from mistakebound.homework.page import Page
 from mistakebound.homework.problem import PRESETS, Problem
+from mistakebound.text.page import Page
 
 _RUNNING = titled(
     "Start, order and end",

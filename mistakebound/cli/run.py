@@ -11,11 +11,12 @@ from mistakebound.cli.posing import present, problem_options
 from mistakebound.cli.sections import Sectioned
 from mistakebound.core.theorem import VIOLATED
 from mistakebound.errors import InputError
-from mistakebound.homework.page import FORMATS, ROWS, format_of
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import Solution, Worked, solve
 from mistakebound.limits import TABLE_ROWS
 from mistakebound.storage import write_text
+from mistakebound.text.blocks import ROWS
+from mistakebound.text.page import FORMATS, get_format
 
 _FORMATS = FORMATS | {".csv": "csv", ".json": "json"}
 _FILE = click.Path(dir_okay=False)
@@ -92,7 +93,7 @@ def command(
     page = worked(None if full else rows or ROWS)
     if save:
         problem.trace.save(save)
-    if out and format_of(out, _FORMATS) == "json":
+    if out and get_format(out, _FORMATS) == "json":
         write_text(out, json_text(worked(rows).record()) + "\n")
     elif out:
         page.save(out)
@@ -126,7 +127,7 @@ def _check_outputs(
     if len(set(paths)) < len(paths):
         raise InputError("--out, --save and --figure each need a file of their own")
     if out:
-        format_of(out, _FORMATS)
+        get_format(out, _FORMATS)
     if figure:
         from mistakebound.plot.saving import check_suffix
 

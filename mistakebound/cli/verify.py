@@ -19,6 +19,7 @@ from mistakebound.data.typed import parse_list
 from mistakebound.errors import InputError
 from mistakebound.geometry import Geometry, measure
 from mistakebound.storage import write_text
+from mistakebound.text.words import format_facts
 
 if TYPE_CHECKING:
     from mistakebound.sweeps.report import Report
@@ -126,8 +127,7 @@ def _summary(report: "Report", seed: int) -> str:
     lines += _own_geometry(report) or map(describe_geometry, _geometries(data).values())
     lines += ["", repr(report), ""]
     for name, learner in report.learners.items():
-        conventions = "; ".join(f"{k}: {v}" for k, v in learner.conventions().items())
-        lines.append(f"{name}: {conventions}")
+        lines.append(f"{name}: {format_facts(learner.conventions())}")
     if runs:
         lines.append(
             f"Unless varied, runs have no initial weights and cycle from row 1. Seed {seed}."

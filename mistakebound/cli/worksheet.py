@@ -12,7 +12,7 @@ from mistakebound.errors import InputError, quote
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.course.key import ASKABLE
 from mistakebound.homework.course.setting import worksheet
-from mistakebound.homework.page import FORMATS
+from mistakebound.text.page import FORMATS
 from mistakebound.text.words import format_count
 
 

@@ -1,7 +1,6 @@
 """The first wrong step of an answer, with its arithmetic."""
 
 from dataclasses import replace
-from fractions import Fraction
 
 from mistakebound.engine.state import RIGHT
 from mistakebound.families.linear.rule import LinearRule
@@ -10,8 +9,14 @@ from mistakebound.homework.answer import Answer, Row
 from mistakebound.homework.history import History, Step
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.result import WRONG, Result
-from mistakebound.homework.wording import points, term, vector, weights_text
-from mistakebound.text.words import format_number
+from mistakebound.homework.wording import describe_weights
+from mistakebound.text.words import (
+    format_factor,
+    format_number,
+    format_points,
+    format_term,
+    format_vector,
+)
 
 _SEARCHED = 200  # updates, or points, among which to look for what an answer did
 
@@ -28,7 +33,7 @@ def first_wrong(problem: Problem, result: Result, answer: Answer) -> tuple[int |
     if update == len(result.listed):
         if not problem.trace.converged:
             return update, [f"There is no update {update + 1:,}: the last pass is over."]
-        final = weights_text(problem.trace.weights, history.rule)
+        final = describe_weights(problem.trace.weights, history.rule)
         lines = [f"There is no update {update + 1:,}: with {final}, no point is a mistake."]
         return update, lines + _what_was_done(history, problem.trace.weights, None, claimed)
     made = int(result.listed[update - 1]) if update else 0
@@ -36,15 +41,15 @@ def first_wrong(problem: Problem, result: Result, answer: Answer) -> tuple[int |
     head = f"First {'wrong' if claimed is not None else 'missing'} step: update {update + 1:,}"
     if problem.order.batched:
         wrong = result.rows[made : result.listed[update]].tolist()
-        before = weights_text(step.before, history.rule)
+        before = describe_weights(step.before, history.rule)
         return update, [
             f"{head}, in pass {step.epoch + 1:,}.",
-            f"  With {before}, the mistakes are on points {points(wrong)}.",
-            f"  Their updates together give {weights_text(step.after, history.rule)}.",
+            f"  With {before}, the mistakes are on points {format_points(wrong)}.",
+            f"  Their updates together give {describe_weights(step.after, history.rule)}.",
         ]
     lines = [
         f"{head}, in pass {step.epoch + 1:,}, on point {step.row + 1} "
-        f"with x = {vector(step.x[:13].fractions())} and y = {step.y:+d}.",
+        f"with x = {format_vector(step.x[:13].fractions())} and y = {step.y:+d}.",
         *arithmetic(step, history.rule),
     ]
     return update, lines + _what_was_done(history, step.before, step, claimed)
@@ -53,34 +58,30 @@ def first_wrong(problem: Problem, result: Result, answer: Answer) -> tuple[int |
 def arithmetic(step: Step, rule: LinearRule) -> list[str]:
     """A mistake's score and update, written out."""
     w, x = step.before.w[:13].fractions(), step.x[:13].fractions()
-    products = " + ".join(f"{_factor(p)}·{_factor(q)}" for p, q in zip(w, x, strict=True))
+    products = " + ".join(
+        f"{format_factor(p)}·{format_factor(q)}" for p, q in zip(w, x, strict=True)
+    )
     total = products if len(w) <= 6 else "w·x"
-    total += term(step.before.b) * bool(rule.bias) + term(-rule.threshold) * bool(rule.threshold)
+    total += format_term(step.before.b) * bool(rule.bias) + format_term(-rule.threshold) * bool(
+        rule.threshold
+    )
     why = {
         "wrong side": "on the wrong side",
         "tie": "a tie, which is a mistake here",
         "margin": "on the right side, but by too little",
     }[step.kind]
     size = "" if rule.step == 1 else f"{format_number(rule.step)}·"
-    after = vector(step.after.w[:13].fractions())
+    after = format_vector(step.after.w[:13].fractions())
     lines = [
         f"  score = {total} = {format_number(step.score)}: {why}",
-        f"  w = {vector(w)} {'+' if step.y > 0 else '-'} {size}{vector(x)} = {after}",
+        f"  w = {format_vector(w)} {'+' if step.y > 0 else '-'} {size}{format_vector(x)} = {after}",
     ]
     if rule.bias:
-        change = term(step.after.b - step.before.b)
+        change = format_term(step.after.b - step.before.b)
         lines.append(
             f"  b = {format_number(step.before.b)}{change} = {format_number(step.after.b)}"
         )
     return lines
-
-
-def _factor(number: Fraction) -> str:
-    return (
-        f"({format_number(number)})"
-        if number < 0 or "/" in format_number(number)
-        else format_number(number)
-    )
 
 
 def _locate(result: Result, answer: Answer) -> tuple[int | None, Row | None]:

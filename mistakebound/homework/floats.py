@@ -14,12 +14,12 @@ from mistakebound.errors import InputError
 from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.weights import Weights
 from mistakebound.homework.history import History
-from mistakebound.homework.page import ROWS, Block, Table, elided
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import Worked, steps_record
 from mistakebound.homework.steps import step_cells
-from mistakebound.homework.wording import conventions, outcome, vector
-from mistakebound.text.words import format_count, format_number
+from mistakebound.homework.wording import describe_conventions, describe_outcome
+from mistakebound.text.blocks import ROWS, Block, Table, build_table
+from mistakebound.text.words import format_count, format_number, format_vector
 
 MOST_WORK = 50_000_000  # multiplications in plain Python: some ten seconds
 
@@ -73,14 +73,14 @@ class FloatRun(Worked):
         count = (
             f"{format_count(self.mistakes, 'mistake')} in {format_count(last.epoch + 1, 'pass')}"
         )
-        weights = f"w = {vector(last.w)}" + f", b = {format_number(last.b)}" * bool(
+        weights = f"w = {format_vector(last.w)}" + f", b = {format_number(last.b)}" * bool(
             trace.learner.rule.bias
         )
         return [
-            f"{conventions(trace)}; arithmetic: float64",
+            f"{describe_conventions(trace)}; arithmetic: float64",
             self.table(),
             f"In float64: {ending} with {count}; {weights}",
-            f"Exactly: {trace.status} with {outcome(trace)}",
+            f"Exactly: {trace.status} with {describe_outcome(trace)}",
             self.parting(),
         ]
 
@@ -121,7 +121,9 @@ class FloatRun(Worked):
             return step_cells(step, X[step.row], step.w, step.b, rule, whole=not rows, flat=flat)
 
         header = list(cells(self.last))
-        return elided(header, len(self.steps), lambda k: [*cells(self.steps[k]).values()], rows)
+        return build_table(
+            header, len(self.steps), lambda k: [*cells(self.steps[k]).values()], rows
+        )
 
 
 def float_work(problem: Problem) -> int:

@@ -12,21 +12,20 @@ from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.answer import Answer, read_answer
 from mistakebound.homework.explain import first_wrong
-from mistakebound.homework.page import Block, Page
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.result import RIGHT, ROUNDED, WRONG, Result
 from mistakebound.homework.slips import Slip, diagnose
 from mistakebound.homework.solution import final_weights
 from mistakebound.homework.variants import hinges
 from mistakebound.homework.wording import (
-    conventions,
-    named_conventions,
-    outcome,
-    points,
-    vector,
-    weights_text,
+    describe_conventions,
+    describe_outcome,
+    describe_weights,
+    name_conventions,
 )
-from mistakebound.text.words import format_count, format_number
+from mistakebound.text.blocks import Block
+from mistakebound.text.page import Page
+from mistakebound.text.words import format_count, format_number, format_points, format_vector
 
 NO_SLIP = "none of the usual slips reproduces this answer"
 _UNTRACED = "Give the progression too, to find the first wrong step."
@@ -94,8 +93,8 @@ class Judgement(Page):
                 f"Diagnosis: {words}." for words in [s.words for s in self.slips] or [NO_SLIP]
             ]
         if self.problem.finished:
-            lines.append(f"The run gives {outcome(trace)}.")
-        return [*lines, conventions(trace), *(hinges(self.problem) if self.right else [])]
+            lines.append(f"The run gives {describe_outcome(trace)}.")
+        return [*lines, describe_conventions(trace), *(hinges(self.problem) if self.right else [])]
 
     def record(self) -> dict[str, Any]:
         trace, update = self.problem.trace, self.first_wrong[0]
@@ -110,7 +109,7 @@ class Judgement(Page):
             "remarks": self.remarks,
             "expected": {"mistakes": trace.mistakes, "status": trace.status}
             | {"counts": trace.counts.tolist(), **final_weights(trace)},
-            "conventions": named_conventions(trace),
+            "conventions": name_conventions(trace),
         }
 
     def _comment(self, part: str) -> str:
@@ -132,11 +131,13 @@ class Judgement(Page):
         if part == "weights":
             trace = self.problem.trace
             if isinstance(trace, LinearTrace):
-                return f"{lead} {weights_text(trace.weights, trace.learner.rule)}"
-            return f"{lead} {vector(result.final[: len(claimed)])}"
+                return f"{lead} {describe_weights(trace.weights, trace.learner.rule)}"
+            return f"{lead} {format_vector(result.final[: len(claimed)])}"
         if part == "mistakes":
             return f"{lead} {result.mistakes:,}, not {claimed:,}"
-        return f"{lead} {vector(result.counts, 30) if part == 'counts' else points(result.rows)}"
+        if part == "counts":
+            return f"{lead} {format_vector(result.counts, 30)}"
+        return f"{lead} {format_points(result.rows)}"
 
     def __bool__(self) -> bool:
         return self.right

@@ -11,15 +11,16 @@ from mistakebound.core.theorem import NOT_APPLICABLE, Verdict
 from mistakebound.errors import check_whole
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.history import History
-from mistakebound.homework.page import FORMATS, GAP, ROWS, Block, Page, Table, format_of
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.steps import step_table
 from mistakebound.homework.unit import Evaluation
 from mistakebound.homework.variants import hinges
-from mistakebound.homework.wording import conventions, named_conventions, vector, weights_text
+from mistakebound.homework.wording import describe_conventions, describe_weights, name_conventions
 from mistakebound.runs.bounds import bounds
 from mistakebound.storage import PathLike, write_text
-from mistakebound.text.words import format_count, format_number
+from mistakebound.text.blocks import ROWS, Block, Table
+from mistakebound.text.page import FORMATS, Page, get_format
+from mistakebound.text.words import GAP, format_count, format_list, format_vector
 
 _SMALL, _SMALL_RANK = 150, 6  # the most values, and the rank, whose margin comes at once
 
@@ -40,7 +41,7 @@ class Worked(Page):
 
     def save(self, path: PathLike) -> None:
         """Write a .txt, .md, .tex, .html or .csv file."""
-        if format_of(path, FORMATS | {".csv": "csv"}) == "csv":
+        if get_format(path, FORMATS | {".csv": "csv"}) == "csv":
             write_text(path, self.render("csv") + "\n")
         else:
             super().save(path)
@@ -78,7 +79,7 @@ class Solution(Worked):
         )
 
     def blocks(self) -> list[Block]:
-        return [conventions(self.trace), *self.working()]
+        return [describe_conventions(self.trace), *self.working()]
 
     def working(self) -> list[Block]:
         """All but the line of conventions."""
@@ -88,7 +89,7 @@ class Solution(Worked):
             blocks.append(f"Only {len(table.rows) - 1} rows of the table are shown.")
         blocks += [f"Result: {trace.summary()}.", *self._weights()]
         if trace.data.n <= ROWS:
-            blocks.append(f"Mistakes per point: {', '.join(map(str, trace.counts.tolist()))}")
+            blocks.append(f"Mistakes per point: {format_list(trace.counts.tolist())}")
         if isinstance(trace, LinearTrace):
             final = Evaluation(trace.data, trace.learner.rule, trace.weights)
             blocks += [final.table(self.rows and min(self.rows, 20)), final.verdict()]
@@ -117,7 +118,7 @@ class Solution(Worked):
         record |= {"exact": trace.exact, "close_calls": trace.close_calls}
         steps = step_table(trace, visits=self.visits, rows=self.rows, flat=True)
         return record | {
-            "conventions": named_conventions(trace),
+            "conventions": name_conventions(trace),
             "notes": self.notes,
             "verdicts": list(map(asdict, self.verdicts)),
             **steps_record(steps),
@@ -128,22 +129,25 @@ class Solution(Worked):
         label = "Final weights" if self.problem.finished else "Weights when it stopped"
         if not isinstance(trace, LinearTrace):
             found = {k: v for k, v in final_weights(trace).items() if v is not None}
-            words = [f"{name} = {_nested(value)}" for name, value in found.items()]
+            words = [f"{name} = {format_vector(value)}" for name, value in found.items()]
             return [f"{label}: {', '.join(words)}"] if words else []
-        lines = [f"{label}: {weights_text(trace.weights, trace.learner.rule)}"]
+        lines = [f"{label}: {describe_weights(trace.weights, trace.learner.rule)}"]
         if self.with_average:
-            average = weights_text(trace.averaged().weights, trace.learner.rule)
+            average = describe_weights(trace.averaged().weights, trace.learner.rule)
             lines.append(f"Averaged over all {format_count(trace.visits, 'visit')}: {average}")
         if self.with_vote:
             vote = trace.voted()
-            votes, wrong = vector(vote.survivals.tolist()), format_count(vote.errors, "point")
+            votes, wrong = (
+                format_vector(vote.survivals.tolist()),
+                format_count(vote.errors, "point"),
+            )
             lines.append(
                 f"Votes, from the initial weights on: {votes}; the vote gets {wrong} wrong"
             )
         if self.with_pocket:
             best = trace.pocket()
             kept, wrong = (
-                weights_text(best.weights, trace.learner.rule),
+                describe_weights(best.weights, trace.learner.rule),
                 format_count(best.errors, "point"),
             )
             lines.append(f"Pocket: {kept}, with {wrong} wrong")
@@ -210,11 +214,3 @@ def steps_record(table: Table) -> dict[str, Any]:
     steps = [dict(zip(table.header, row, strict=True)) for row in kept]
     numbered = [step | {k: int(step[k]) for k in ("step", "pass", "point")} for step in steps]
     return {"steps": numbered, "steps_complete": len(kept) == len(table.rows)}
-
-
-def _nested(value: Any) -> str:
-    if not isinstance(value, list):
-        return format_number(value)
-    if value and isinstance(value[0], list):
-        return f"({', '.join([*map(_nested, value[:12]), *[GAP] * (len(value) > 12)])})"
-    return vector(value)

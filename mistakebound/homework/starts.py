@@ -8,11 +8,11 @@ from mistakebound import limits
 from mistakebound.errors import InputError
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.history import History
-from mistakebound.homework.page import GAP, Block, Table
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import Worked, final_weights
-from mistakebound.homework.wording import conventions, points, vector
-from mistakebound.text.words import format_number
+from mistakebound.homework.wording import describe_conventions
+from mistakebound.text.blocks import Block, Table
+from mistakebound.text.words import GAP, format_number, format_points, format_vector
 
 _SIDE_BY_SIDE, _UPDATES = 6, 20  # the most starts, and updates of each, in the progression table
 
@@ -50,7 +50,7 @@ class Starts(Worked):
             if isinstance(trace, LinearTrace):
                 w = trace.exact_w
                 columns = {f"w{j}": format_number(value) for j, value in enumerate(w, 1)}
-                cells |= columns if flat else {"w": vector(w, 6)}
+                cells |= columns if flat else {"w": format_vector(w, 6)}
                 cells |= {"b": format_number(trace.exact_b)} if trace.learner.rule.bias else {}
             rows.append(list(cells.values()))
         return Table(list(cells), rows)
@@ -59,14 +59,15 @@ class Starts(Worked):
         found = {"Fewest": self.extreme(min), "Most": self.extreme(max)}
         among = " among the runs that end" * (None in self.mistakes)
         return [
-            f"{word} mistakes{among}: {count:,}, from start {points(starts).replace(', ', ' or ')}."
+            f"{word} mistakes{among}: {count:,}, "
+            f"from start {format_points(starts).replace(', ', ' or ')}."
             for word, (count, starts) in found.items()
             if count is not None
         ]
 
     def blocks(self) -> list[Block]:
         first = self.problems[0].trace
-        line = conventions(first).replace("from point 1;", "from each point;")
+        line = describe_conventions(first).replace("from point 1;", "from each point;")
         blocks: list[Block] = [line, self.table()]
         if isinstance(first, LinearTrace) and len(self.problems) <= _SIDE_BY_SIDE:
             what = "(w, b)" if first.learner.rule.bias else "w"
@@ -88,7 +89,8 @@ class Starts(Worked):
             history = History(problem.trace)
             path = map(history.weights, history.updates[:_UPDATES].tolist())
             cells = [
-                vector(at.w[:7].fractions() + [at.b] * bool(history.rule.bias), 7) for at in path
+                format_vector(at.w[:7].fractions() + [at.b] * bool(history.rule.bias), 7)
+                for at in path
             ]
             columns.append(cells + [GAP] * (len(history.updates) > _UPDATES))
         rows = [

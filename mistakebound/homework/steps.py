@@ -12,9 +12,8 @@ from mistakebound import limits
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.history import History, Step
-from mistakebound.homework.page import GAP, Table, elided
-from mistakebound.homework.wording import vector
-from mistakebound.text.words import format_number
+from mistakebound.text.blocks import Table, build_table
+from mistakebound.text.words import GAP, format_number, format_vector
 
 _NUMBERED = {"step": "step", "pass": "pass", "row": "point"}
 _COORDINATES = 6  # shown of a vector, unless the table is to be whole
@@ -36,7 +35,9 @@ def step_table(trace: Any, *, visits: bool, rows: int | None, flat: bool = False
         return step_cells(step, x, w, step.after.b, history.rule, whole=rows is None, flat=flat)
 
     count = history.visits if visits else trace.mistakes
-    return elided(list(cells(history.step(0))), count, lambda k: [*cells(step(k)).values()], rows)
+    return build_table(
+        list(cells(history.step(0))), count, lambda k: [*cells(step(k)).values()], rows
+    )
 
 
 def step_cells(
@@ -54,7 +55,7 @@ def step_cells(
     def spread(name: str, numbers: Sequence[Any]) -> dict[str, str]:
         if flat:
             return {f"{name}{j}": format_number(number) for j, number in enumerate(numbers, 1)}
-        return {name: vector(numbers, None if whole else _COORDINATES)}
+        return {name: format_vector(numbers, None if whole else _COORDINATES)}
 
     cells = {"step": str(step.visit + 1), "pass": str(step.epoch + 1), "point": str(step.row + 1)}
     cells |= spread("x", x)
@@ -78,10 +79,12 @@ def _general_table(trace: Any, visits: bool, rows: int | None) -> Table:
     ]
 
     def mistake(k: int) -> list[str]:
-        return [_cell(c[k] + 1 if name in _NUMBERED else c[k]) for name, c in columns.items()]
+        return [
+            _format_cell(c[k] + 1 if name in _NUMBERED else c[k]) for name, c in columns.items()
+        ]
 
     if not visits:
-        return elided(header, len(trace.indices), mistake, rows)
+        return build_table(header, len(trace.indices), mistake, rows)
     visited = list(islice(trace.visited(), rows or limits.TABLE_ROWS + 1))
 
     def visit(k: int) -> list[str]:
@@ -91,11 +94,11 @@ def _general_table(trace: Any, visits: bool, rows: int | None) -> Table:
         clean = {"step": k + 1, "pass": epoch + 1, "row": row + 1, "kind": "right"}
         return [str(clean.get(name, "")) for name in columns]
 
-    table = elided(header, len(visited), visit, None)
+    table = build_table(header, len(visited), visit, None)
     return Table(header, [*table.rows, *[[GAP] * len(header)] * (len(visited) < trace.visits)])
 
 
-def _cell(value: Any) -> str:
+def _format_cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return format_number(float(value))
     return format_number(value) if isinstance(value, Fraction) else str(value)

@@ -16,10 +16,11 @@ from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.weights import Weights
-from mistakebound.homework.page import ROWS, Block, Page, Table, elided
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import points, score_formula, vector, weights_text
-from mistakebound.text.words import format_count, format_number
+from mistakebound.homework.wording import describe_score, describe_weights
+from mistakebound.text.blocks import ROWS, Block, Table, build_table
+from mistakebound.text.page import Page
+from mistakebound.text.words import format_count, format_number, format_points, format_vector
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,7 +52,7 @@ class Evaluation(Page):
         def cells(row: int) -> list[str]:
             x, y = self.data.matrix.rows([row])[0], int(self.data.y[row])
             product, output = self.weights.w.dot(x), int(self.outputs[row])
-            point = [str(row + 1), vector(x[:7].fractions(), 6)]
+            point = [str(row + 1), format_vector(x[:7].fractions(), 6)]
             unit = [
                 format_number(self.weights.score(self.rule, product)),
                 f"{output:+d}" if output else "tie",
@@ -61,17 +62,17 @@ class Evaluation(Page):
             kind = self.weights.kind(self.rule, y, product)
             return [*point, *unit, f"{y:+d}", "no" if kind == RIGHT else KINDS[kind]]
 
-        header = ["point", "x", score_formula(self.rule), "output"]
-        return elided(header + ["y", "mistake"] * self.labelled, self.data.n, cells, rows)
+        header = ["point", "x", describe_score(self.rule), "output"]
+        return build_table(header + ["y", "mistake"] * self.labelled, self.data.n, cells, rows)
 
     def verdict(self) -> str:
         if not self.errors:
             return "These weights classify every point correctly."
         wrong = format_count(len(self.errors), "point")
-        return f"These weights get {wrong} of {self.data.n:,} wrong: {points(self.errors)}."
+        return f"These weights get {wrong} of {self.data.n:,} wrong: {format_points(self.errors)}."
 
     def blocks(self) -> list[Block]:
-        blocks: list[Block] = [weights_text(self.weights, self.rule), self.table()]
+        blocks: list[Block] = [describe_weights(self.weights, self.rule), self.table()]
         if not self.outputs.all():
             blocks.append("A score of 0 has no output here; the tie rule can give it to a class.")
         return blocks + [self.verdict()] * self.labelled

@@ -9,7 +9,7 @@ from mistakebound.engine.state import TIE
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import outcome
+from mistakebound.homework.wording import describe_outcome
 from mistakebound.learners.perceptron import OriginPerceptron, Perceptron
 from mistakebound.text.words import format_count
 
@@ -65,15 +65,15 @@ def hinges(problem: Problem) -> list[str]:
     if trace.work > _QUICK or not (problem.finished or problem.endless):
         return []
     patience = 3 * trace.updates + 30
-    answer = outcome(trace) if problem.finished else None
+    answer = describe_outcome(trace) if problem.finished else None
     notes = []
     for subject, variants in _defaults(problem):
         others = []
         for condition, variant in variants.items():
             ending = attempt(variant, patience)
-            if (ending and outcome(ending)) != answer:
+            if (ending and describe_outcome(ending)) != answer:
                 unended = f"no end within {format_count(patience, 'update')}"
-                others.append(f"{condition}: {outcome(ending) if ending else unended}")
+                others.append(f"{condition}: {describe_outcome(ending) if ending else unended}")
         if others:
             notes.append(f"Note: {subject} matters here. If {'; if '.join(others)}.")
     return notes

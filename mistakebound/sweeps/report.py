@@ -7,11 +7,14 @@ from functools import cached_property
 from typing import Any
 
 import pandas as pd
-from tabulate import tabulate
 
 from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
 from mistakebound.sweeps.judging import OUTCOMES
+from mistakebound.text.blocks import Table
+from mistakebound.text.notebook import disable_mathjax
+from mistakebound.text.render import render_html, render_text
+from mistakebound.text.words import format_count, format_span
 
 _SUMMARY = (
     *("learner", "varied", "runs", "unfinished", "least", "median", "most"),
@@ -44,7 +47,7 @@ class Report:
                 *(runs["bound"].min(), runs["bound"].max()),
                 *(runs["sharpest"].min(), runs["sharpest"].max()),
                 max(runs["outcome"], key=OUTCOMES.index),
-                *(_names(runs["theorem"]), _names(runs["sharpest_theorem"])),
+                *(_join_names(runs["theorem"]), _join_names(runs["sharpest_theorem"])),
                 int(runs["vacuous"].sum()),
             )
             for (learner, varied), runs in self.table.groupby(["learner", "varied"], sort=False)
@@ -60,41 +63,40 @@ class Report:
         return finished
 
     def __repr__(self) -> str:
-        return "\n".join([self._layout("simple"), *self._notes()]).strip()
+        return "\n".join([render_text(self._tabulate()), *self._list_notes()]).strip()
 
     def _repr_html_(self) -> str:
-        notes = tabulate([[note] for note in self._notes()], tablefmt="html")
-        return str(self._layout("html")) + str(notes)
+        return disable_mathjax(render_html([*self._tabulate(), *self._list_notes()]))
 
-    def _layout(self, style: str) -> str:
+    def _tabulate(self) -> list[Table]:
+        """The summary for people; no table if there were no runs."""
         rows = []
         for line in self.summary().itertuples():
             runs = self.table.query("learner == @line.learner and varied == @line.varied")
-            bound = _span(line.least_bound, line.most_bound)
-            sharpest = _span(line.least_sharpest, line.most_sharpest)
+            bound = _describe_bounds(line.least_bound, line.most_bound)
+            sharpest = _describe_bounds(line.least_sharpest, line.most_sharpest)
             sharper = "" if sharpest == bound else sharpest
-            counts = _counts(runs, self.finished[runs.index])
-            cells = [f"{line.runs:,}", *counts, bound, sharper, _verdict(line)]
+            counts = _describe_counts(runs, self.finished[runs.index])
+            cells = [f"{line.runs:,}", *counts, bound, sharper, _describe_verdict(line)]
             rows.append([*line[1:3], *cells])
         header = ["learner", "varied", "runs", "least", "median", "most", "bound", "sharper"]
         header += ["verdict"]
-        align = ["left"] * 2 + ["right"] * 6 + ["left"]
-        return tabulate(rows, header, style, colalign=align, disable_numparse=True) if rows else ""
+        return [Table(header, rows, left=(0, 1, len(header) - 1))] if rows else []
 
-    def _theorems(self) -> Iterator[str]:
+    def _name_theorems(self) -> Iterator[str]:
         for name, runs in self.table.groupby("learner", sort=False):
-            if theorems := _names(runs["theorem"]):
+            if theorems := _join_names(runs["theorem"]):
                 yield f"Theorems for {name}: {theorems}"
-            if sharper := _names(runs["sharpest_theorem"][runs["sharpest"] < runs["bound"]]):
+            if sharper := _join_names(runs["sharpest_theorem"][runs["sharpest"] < runs["bound"]]):
                 yield f"Theorems for {name}, in the sharper column: {sharper}"
 
-    def _notes(self) -> list[str]:
-        notes = [*self._theorems()]
+    def _list_notes(self) -> list[str]:
+        notes = [*self._name_theorems()]
         notes += [f"{name}: no bound, as {reason}" for name, reason in self.skipped.items()]
         notes += self.notes
         for name in self.table["learner"].unique():
             if passes := self.passes.get(name):
-                span = "1 pass" if passes == 1 else f"{passes:,} passes"
+                span = format_count(passes, "pass")
                 notes.append(f"{name}: runs stop after {span}, and counts and bounds are for those")
         if len(self.table) and self.table["vacuous"].any():
             notes.append("A vacuous bound allows a mistake in every round, so any run meets it.")
@@ -106,16 +108,16 @@ class Report:
         return notes
 
 
-def _names(theorems: pd.Series) -> str:
+def _join_names(theorems: pd.Series) -> str:
     return "; ".join(filter(None, theorems.unique()))
 
 
-def _verdict(line: Any) -> str:
+def _describe_verdict(line: Any) -> str:
     share = "" if line.vacuous == line.runs else f"{line.vacuous:,} "
     return f"{line.verdict} ({share}vacuous)" if line.vacuous else line.verdict
 
 
-def _counts(runs: pd.DataFrame, finished: pd.Series) -> list[str]:
+def _describe_counts(runs: pd.DataFrame, finished: pd.Series) -> list[str]:
     """The least, median and most mistakes, each marked if an unfinished run could raise it."""
     seen = runs["mistakes"].astype(float)
     possible = seen.where(finished, math.inf)
@@ -123,8 +125,8 @@ def _counts(runs: pd.DataFrame, finished: pd.Series) -> list[str]:
     return ["≥" * bool(most > least) + f"{least:,.1f}".removesuffix(".0") for least, most in pairs]
 
 
-def _span(low: float, high: float) -> str:
-    if math.isnan(low):
-        return "none"
-    ends = [f"{value:,.1f}" if value < 1e6 else f"{value:.3g}" for value in (low, high)]
-    return " to ".join(dict.fromkeys(ends))
+def _describe_bounds(low: float, high: float) -> str:
+    def write(bound: float) -> str:
+        return f"{bound:,.1f}" if bound < 1e6 else f"{bound:.3g}"
+
+    return "none" if math.isnan(low) else format_span(low, high, write)

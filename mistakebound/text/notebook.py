@@ -3,7 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-GAP = "…"
+from mistakebound.text.blocks import Table
+from mistakebound.text.render import render_html, write_element
+from mistakebound.text.words import ELLIPSIS, cut_text, format_list
+
+GAP = ELLIPSIS
 COLUMNS = 8  # the most features or weights shown
 _HEAD, _TAIL = 12, 4
 _CELL = 300  # characters
@@ -18,7 +22,7 @@ def ends(count: int) -> list[int]:
 
 def listed(values: Any) -> str:
     """The first few of a vector's values, as text."""
-    return ", ".join([*map(_words, values[:COLUMNS]), *[GAP] * (len(values) > COLUMNS)])
+    return format_list(values, COLUMNS, _format_cell)
 
 
 def panel(
@@ -33,45 +37,29 @@ def panel(
     >>> "<b>a &lt; b</b>" in panel("a < b")
     True
     """
-    parts = [f"<p>{element('b', _brief(title))}</p>"]
+    parts = [f"<p>{write_element('b', _format_cell(title))}</p>"]
     if facts:
-        pairs = (_row([_brief(name)], [_brief(facts[name])], "left") for name in facts)
-        parts.append(f"<table>{''.join(pairs)}</table>")
-    lines = list(zip(*(map(_brief, (name, *values)) for name, values in columns), strict=True))
+        parts += ["<table>", *(_write_fact(name, facts[name]) for name in facts), "</table>"]
+    lines = list(zip(*(map(_format_cell, (name, *cells)) for name, cells in columns), strict=True))
     if rows := lines[1:]:
+        header = lines[0]
         if count > len(rows):
-            rows.insert(_HEAD, (GAP,) * len(lines[0]))
-        parts.append(table(lines[0], rows, "left"))
-    return output("".join(parts))
+            rows.insert(_HEAD, (GAP,) * len(header))
+        parts.append(render_html([Table(header, rows, left=range(len(header)))]))
+    return disable_mathjax("".join(parts))
 
 
-def output(html: str) -> str:
+def disable_mathjax(html: str) -> str:
     """HTML in which a notebook does not typeset what lies between dollar signs."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{html}</div>'
 
 
-def table(header: Iterable[str], rows: Iterable[Iterable[str]], align: str) -> str:
-    body = "\n".join(_row([], row, align) for row in rows)
-    return f"<table><thead>{_row(header, [], align)}</thead><tbody>{body}</tbody></table>"
+def _write_fact(name: str, value: object) -> str:
+    heading = write_element("th", _format_cell(name), "left")
+    return f"<tr>{heading}{write_element('td', _format_cell(value), 'left')}</tr>"
 
 
-def element(tag: str, words: str, attributes: str = "") -> str:
-    from html import escape  # its table of entities would slow every start
-
-    return f"<{tag}{attributes}>{escape(words)}</{tag}>"
-
-
-def _row(headings: Iterable[str], values: Iterable[str], align: str) -> str:
-    style = f' style="text-align:{align}"'
-    cells = [element("th", words, style) for words in headings]
-    cells += [element("td", words, style) for words in values]
-    return f"<tr>{''.join(cells)}</tr>"
-
-
-def _words(value: object) -> str:
-    return "" if value is None else f"{value:.7g}" if isinstance(value, float) else str(value)
-
-
-def _brief(value: object) -> str:
-    words = _words(value)
-    return words if len(words) <= _CELL else words[:_CELL] + GAP
+def _format_cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    return "" if value is None else cut_text(value, _CELL)

@@ -1,13 +1,15 @@
 """Numbers, lists and counts, as people write them."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-GAP = "..."
+GAP, ELLIPSIS = "...", "…"  # for what is left out: in plain text, and where text is typeset
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def format_number(number: Fraction | float) -> str:
@@ -31,6 +33,54 @@ def format_number(number: Fraction | float) -> str:
     return plain if len(plain) <= len(significant) + 15 else f"{decimal:e}"
 
 
+def format_term(number: Fraction) -> str:
+    """A number added on to a sum.
+
+    >>> "x" + format_term(Fraction(-1, 2))
+    'x - 0.5'
+    """
+    return f" {'-' if number < 0 else '+'} {format_number(abs(number))}"
+
+
+def format_factor(number: Fraction) -> str:
+    """A number in a product.
+
+    >>> [format_factor(Fraction(each)) for each in ("2", "-2", "1/3")]
+    ['2', '(-2)', '(1/3)']
+    """
+    words = format_number(number)
+    return f"({words})" if number < 0 or "/" in words else words
+
+
+def format_rounded(value: float, digits: int = 4) -> str:
+    """A number rounded and typeset, for a label.
+
+    >>> format_rounded(2.51286), format_rounded(12345.6), format_rounded(-3.2e-9)
+    ('2.513', '12,346', '−3.2×10⁻⁹')
+    """
+    if 10 ** (digits - 1) <= abs(value) < 1e7:
+        return _typeset(f"{value:,.0f}")
+    mantissa, _, power = f"{value + 0.0:.{digits}g}".partition("e")
+    if not power:
+        return _typeset(mantissa)
+    factor = mantissa.removesuffix("1") if mantissa in ("1", "-1") else f"{mantissa}×"
+    return _typeset(factor) + format_power(int(power))
+
+
+def format_power(exponent: int) -> str:
+    """A power of ten, typeset."""
+    return "10" + str(exponent).translate(_RAISED)
+
+
+def format_span(low: float, high: float, write: Callable[[float], str] = format_rounded) -> str:
+    """A range, or one number if both ends read the same.
+
+    >>> format_span(1, 2.5), format_span(2, 2.00001)
+    ('1 to 2.5', '2')
+    """
+    return " to ".join(dict.fromkeys([write(low), write(high)]))
+
+
 def format_list(
     values: Sequence[Any] | np.ndarray,
     most: int | None = None,
@@ -45,6 +95,38 @@ def format_list(
     return ", ".join(words + [GAP] * (len(words) < len(values)))
 
 
+def format_vector(values: Sequence[Any] | Fraction | float, most: int | None = 12) -> str:
+    """Exact numbers in parentheses, nested as they are given; each list is cut short after `most`.
+
+    >>> format_vector([[1, 2, 3], [Fraction(1, 3)]], most=2), format_vector(5)
+    ('((1, 2, ...), (1/3))', '5')
+    """
+    if not isinstance(values, Sequence):
+        return format_number(values)
+    return f"({format_list(values, most, lambda value: format_vector(value, most))})"
+
+
+def format_equality(name: str, value: Sequence[Any] | Fraction | float, most: int = 6) -> str:
+    """A named number or vector, typeset: = exact numbers if they are short, or else ≈ rounded ones.
+
+    >>> format_equality("w", [Fraction(-1, 3), 2]), format_equality("b", Fraction(1, 7**20))
+    ('w = (−1/3, 2)', 'b ≈ 1.253×10⁻¹⁷')
+    """
+    values = value if isinstance(value, Sequence) else [value]
+    exact = all(map(_is_short, values[:most]))
+    words = _typeset(format_list(values, most, format_number if exact else _round_any))
+    return f"{name} {'=' if exact else '≈'} " + (f"({words})" if values is value else words)
+
+
+def format_points(rows: Sequence[int] | np.ndarray, most: int = 30) -> str:
+    """Rows, which count from 0, as point numbers, which count from 1.
+
+    >>> format_points([0, 4, 2], most=2)
+    '1, 5, ...'
+    """
+    return format_list(rows, most, lambda row: str(row + 1))
+
+
 def format_count(count: int, noun: str) -> str:
     """A count with its noun.
 
@@ -52,3 +134,41 @@ def format_count(count: int, noun: str) -> str:
     ('1 pass', '2 passes', '1,200 mistakes')
     """
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
+
+
+def format_facts(facts: Mapping[str, str]) -> str:
+    """Named facts on one line.
+
+    >>> format_facts({"rate": "1", "order": "cyclic"})
+    'rate: 1; order: cyclic'
+    """
+    return "; ".join(f"{name}: {words}" for name, words in facts.items())
+
+
+def cut_text(value: object, width: int = 60) -> str:
+    r"""A user's value on one short line.
+
+    >>> cut_text("two\nlines", 7)
+    'two li…'
+    """
+    words = " ".join("".join(c if c.isprintable() else " " for c in str(value)).split())
+    return words if len(words) <= width else words[: width - 1] + ELLIPSIS
+
+
+def _typeset(numbers: str) -> str:
+    return numbers.replace("-", "−").replace(GAP, ELLIPSIS)
+
+
+def _is_short(number: object) -> bool:
+    """Whether it is exact and takes at most ten characters. A huge one is never written out."""
+    if not isinstance(number, Fraction | int):
+        return False
+    small = abs(Fraction(number)) + number.denominator < 1e10
+    return small and len(format_number(number)) <= 10
+
+
+def _round_any(number: Fraction | float) -> str:
+    try:
+        return format_rounded(float(number))
+    except OverflowError:
+        return format_rounded(math.inf if number > 0 else -math.inf)

@@ -13,10 +13,11 @@ from mistakebound.homework.answer import Answer, read_answer, read_wholes
 from mistakebound.homework.course.key import Worksheet, name_key
 from mistakebound.homework.course.roll import Entry, read_entries
 from mistakebound.homework.judgement import judge, widths
-from mistakebound.homework.page import FORMATS, Block, Page, Table, format_of
 from mistakebound.homework.result import WRONG
-from mistakebound.homework.wording import outcome
+from mistakebound.homework.wording import describe_outcome
 from mistakebound.storage import PathLike
+from mistakebound.text.blocks import Block, Table
+from mistakebound.text.page import FORMATS, Page, get_format
 from mistakebound.text.words import format_count
 
 VERDICTS = ("right", "wrong", "incomplete", "unreadable", "unmatched", "missing")
@@ -61,7 +62,7 @@ class Marks(Page):
 
     def save(self, path: PathLike) -> None:
         """Write a .csv, .tsv or .xlsx table, or a .txt, .md, .tex or .html page."""
-        if format_of(path, dict.fromkeys((".csv", ".tsv", ".xlsx"), "table") | FORMATS) == "table":
+        if get_format(path, dict.fromkeys((".csv", ".tsv", ".xlsx"), "table") | FORMATS) == "table":
             from mistakebound.files import write_table
 
             write_table(self.to_frame(), path)
@@ -132,7 +133,9 @@ class _Marker:
         except InputError as error:
             return replace(row, verdict="unmatched", diagnosis=entry.fault or str(error))
         problem, owner = self.sheet.problems[number - 1], self.sheet.exercises[number - 1].name
-        row = replace(row, name=owner or row.name, problem=number, expected=outcome(problem.trace))
+        row = replace(
+            row, name=owner or row.name, problem=number, expected=describe_outcome(problem.trace)
+        )
         if entry.fault:
             return replace(row, verdict="unreadable", diagnosis=entry.fault)
         if not set(cells) & set(self.sheet.ask):

@@ -13,11 +13,12 @@ from pathlib import Path
 from typing import Any
 
 from mistakebound.errors import InputError, check_choice, name_option
-from mistakebound.homework.page import FORMATS, Block, Blocks, Heading, Page, Table
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.solution import solve
-from mistakebound.homework.wording import vector
 from mistakebound.storage import PathLike, replacing, write_text
+from mistakebound.text.blocks import Block, Heading, Table
+from mistakebound.text.page import FORMATS, Blocks, Page
+from mistakebound.text.words import format_vector
 
 FORMAT, VERSION = "mistakebound worksheet", 1
 ASKABLE = {
@@ -88,7 +89,7 @@ class Worksheet(Page):
         blocks: list[Block] = []
         for number, exercise in enumerate(self.exercises, 1):
             labelled = enumerate(zip(exercise.X, exercise.y, strict=True), 1)
-            rows = [[str(k), vector(x), f"{y:+d}"] for k, (x, y) in labelled]
+            rows = [[str(k), format_vector(x), f"{y:+d}"] for k, (x, y) in labelled]
             blocks += [
                 Heading(self._heading(number), new_page=True),
                 f"{self.title}. {self.stamp}.",
@@ -173,7 +174,7 @@ class Worksheet(Page):
     def _start(self, number: int) -> str:
         exercise = self.exercises[number - 1]
         offset = f" and b = {exercise.b0}" * (self.learner == "classic")
-        return f"Start from w = {vector(exercise.w0)}{offset}."
+        return f"Start from w = {format_vector(exercise.w0)}{offset}."
 
     def _rules(self) -> list[str]:
         biased = self.learner == "classic"

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from mistakebound.geometry import Geometry, measure
-from mistakebound.homework.page import Block, Page, Table
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import points
+from mistakebound.text.blocks import Block, Table
+from mistakebound.text.page import Page
+from mistakebound.text.words import format_points
 
 _WORDS = {True: "yes", False: "no", None: "too close to tell"}
 _REPEATED = {"cyclic", "shuffle"}  # both repeat one list, pass after pass
@@ -40,7 +41,7 @@ class Comparison(Page):
     def blocks(self) -> list[Block]:
         cells = [
             {
-                "order": f"{problem.order.name}: {points(_sequence(problem), 8)}",
+                "order": f"{problem.order.name}: {format_points(_sequence(problem), 8)}",
                 "margin": f"{geometry.margin:.7g}" if geometry.separable else "none",
                 "radius": f"{geometry.radius:.7g}",
                 "R²/γ²": f"{geometry.bound:.7g}" if geometry.bound else "none",

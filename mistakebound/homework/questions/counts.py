@@ -10,12 +10,12 @@ import numpy as np
 from mistakebound.errors import InputError
 from mistakebound.families.linear.weights import Weights
 from mistakebound.homework.answer import read_counts
-from mistakebound.homework.page import Block, Page
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.questions.lattice import Lattice, State
 from mistakebound.homework.unit import Evaluation
-from mistakebound.homework.wording import points
-from mistakebound.text.words import format_count
+from mistakebound.text.blocks import Block
+from mistakebound.text.page import Page
+from mistakebound.text.words import format_count, format_points
 
 MOST_POINTS = 200
 MOST_PERMUTED = 8
@@ -62,9 +62,11 @@ class Ordering(Page):
                 "of counts, the start included, and none is the given one.",
             ]
         lines = (
-            [f"Repeating the order {points(self.order)} gives these counts."] if self.order else []
+            [f"Repeating the order {format_points(self.order)} gives these counts."]
+            if self.order
+            else []
         )
-        listed = points(self.sequence, 2_000) or "none"
+        listed = format_points(self.sequence, 2_000) or "none"
         return [*lines, f"The mistakes, in turn, are on points: {listed}", self.remark]
 
     def record(self) -> dict[str, Any]:
@@ -96,7 +98,8 @@ def order_for_counts(problem: Problem, counts: Any) -> Ordering:
     wrong = [row for row in range(n) if lattice.errs(state, row)]
     remark = "The run then ends: no point is a mistake."
     if wrong:
-        remark = f"The run is not over then: a mistake is still possible on point {points(wrong)}."
+        points = format_points(wrong)
+        remark = f"The run is not over then: a mistake is still possible on point {points}."
     if problem.cap or not wrong:
         if n > MOST_PERMUTED or sum(counts) * n * factorial(n) > 10 * _SEARCH:
             remark += " Repeated orders were too many to try."

@@ -12,10 +12,10 @@ from mistakebound.core.trace import STATUSES
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_whole, name_option
-from mistakebound.homework.page import Block, Page, elided
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.wording import points
-from mistakebound.text.words import format_count
+from mistakebound.text.blocks import Block, build_table
+from mistakebound.text.page import Page
+from mistakebound.text.words import format_count, format_points
 
 EXACT_POINTS = 9
 MOST_POINTS = 2_000
@@ -62,10 +62,10 @@ class Extremes(Page):
             lines.append(
                 f"{word} mistakes{found}: {count:,}, in {format_count(len(orders), 'order')}:"
             )
-            lines += [f"  {points(order, MOST_POINTS)}" for order in orders[:_LISTED]]
+            lines += [f"  {format_points(order, MOST_POINTS)}" for order in orders[:_LISTED]]
             lines += ["  ..."] * (len(orders) > _LISTED)
         counts, tally = np.unique(self.mistakes, return_counts=True)
-        spread = elided(
+        spread = build_table(
             ["mistakes", "orders"], len(counts), lambda k: [f"{counts[k]}", f"{tally[k]}"], 20
         )
         return [*lines, spread]

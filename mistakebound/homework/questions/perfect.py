@@ -11,10 +11,11 @@ from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import Labels
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.geometry import Geometry, measure
-from mistakebound.homework.page import Block, Page
 from mistakebound.homework.problem import Problem
 from mistakebound.homework.unit import Evaluation
-from mistakebound.homework.wording import points
+from mistakebound.text.blocks import Block
+from mistakebound.text.page import Page
+from mistakebound.text.words import format_points
 
 
 @dataclass(frozen=True, repr=False)
@@ -58,7 +59,9 @@ def perfect_start(problem: Problem) -> PerfectStart:
     witness = geometry.witness
     if witness and any(row == data.n or data.y[row] != rule.spared for row in witness.rows):
         rows = [row for row in witness.rows.tolist() if row < data.n]
-        return PerfectStart(False, reason=f"no weights get all of points {points(rows)} right")
+        return PerfectStart(
+            False, reason=f"no weights get all of points {format_points(rows)} right"
+        )
     for weights in _candidates(geometry, data.d + bool(rule.bias)):
         b = weights[data.d] * abs(rule.bias) if rule.bias else None
         trace = Problem(

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from mistakebound.homework.page import Block, Heading, Table
+from mistakebound.text.blocks import Block, Heading, Table
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage{iftex}
@@ -31,10 +31,10 @@ _ESCAPES = (
 _TRANSLATION = str.maketrans(_ESCAPES)
 
 
-def escaped(words: str) -> str:
+def escape_latex(words: str) -> str:
     r"""Text that LaTeX prints and does not obey.
 
-    >>> print(escaped("R&D: -1/3 ≤ 5%"))
+    >>> print(escape_latex("R&D: -1/3 ≤ 5%"))
     R\&D: $-$1/3 $\le$ 5\%
     """
     visible = "".join(filter(str.isprintable, " ".join(words.split())))
@@ -42,13 +42,14 @@ def escaped(words: str) -> str:
     return re.sub(r"([-,'])(?=\1)", r"\1{}", re.sub(r"(?<![\w-])-(?=[\d ])", "$-$", plain))
 
 
-def document(blocks: Sequence[Block]) -> str:
-    body = "\n\n".join(map(_block, blocks))
-    stand_ins = [_stand_in(letter) for letter in sorted(set(body)) if not letter.isascii()]
+def render_latex(blocks: Sequence[Block]) -> str:
+    """A whole document."""
+    body = "\n\n".join(map(_write_block, blocks))
+    stand_ins = [_declare_stand_in(letter) for letter in sorted(set(body)) if not letter.isascii()]
     return "\n".join([_PREAMBLE, *stand_ins, r"\begin{document}", body, r"\end{document}"])
 
 
-def _stand_in(letter: str) -> str:
+def _declare_stand_in(letter: str) -> str:
     """What pdfLaTeX prints for a letter that it lacks, where it would otherwise stop."""
     code = f"{ord(letter):04X}"
     base = unicodedata.normalize("NFKD", letter)[0]
@@ -57,17 +58,17 @@ def _stand_in(letter: str) -> str:
     return rf"\ifPDFTeX\ifcsname u8:\detokenize{{{letter}}}\endcsname\else{declared}\fi\fi"
 
 
-def _block(block: Block) -> str:
+def _write_block(block: Block) -> str:
     if isinstance(block, Table):
         header, *rows = (
-            " & ".join(map(escaped, row)) + r" \\" for row in [block.header, *block.rows]
+            " & ".join(map(escape_latex, row)) + r" \\" for row in [block.header, *block.rows]
         )
-        opening = rf"\begin{{tabular}}{{{'r' * len(block.header)}}}"
+        opening = rf"\begin{{tabular}}{{{''.join(side[0] for side in block.sides)}}}"
         parts = (rows[k : k + _PAGE_ROWS] for k in range(0, len(rows) or 1, _PAGE_ROWS))
         return "\n\n".join(
             "\n".join([opening, header, r"\hline", *part, r"\end{tabular}"]) for part in parts
         )
     if isinstance(block, Heading):
         place = r"\clearpage" if block.new_page else r"\filbreak"
-        return rf"{place}\section*{{{escaped(block.words)}}}"
-    return escaped(block)
+        return rf"{place}\section*{{{escape_latex(block.words)}}}"
+    return escape_latex(block)

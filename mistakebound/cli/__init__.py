@@ -13,18 +13,18 @@ import click
 
 from mistakebound.errors import InputError
 
-# Each is a module here with a `command`, imported only when it is used.
-COMMANDS = (
-    "verify",
-    "run",
-    "check",
-    "evaluate",
-    "ask",
-    "worksheet",
-    "grade",
-    "margin",
-    "generate",
-)
+# Each command's module here and its name there. A module is imported only when it is used.
+COMMANDS = {
+    "verify": ("verify", "command"),
+    "run": ("run", "command"),
+    "check": ("check", "check"),
+    "evaluate": ("check", "evaluate"),
+    "ask": ("ask", "command"),
+    "worksheet": ("course", "worksheet"),
+    "grade": ("course", "grade"),
+    "margin": ("margin", "command"),
+    "generate": ("generate", "command"),
+}
 
 
 class _Commands(click.Group):
@@ -34,7 +34,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        module, name = COMMANDS[cmd_name]
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), name)
         return command
 
 

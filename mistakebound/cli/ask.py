@@ -7,7 +7,8 @@ import click
 from mistakebound import homework
 from mistakebound.cli.data import DataSource
 from mistakebound.cli.options import json_option
-from mistakebound.cli.posing import present, problem_options, running_options
+from mistakebound.cli.output import print_page
+from mistakebound.cli.problem import parse_run_options, problem_options
 from mistakebound.cli.sections import Sectioned
 from mistakebound.errors import InputError
 from mistakebound.homework.problem import Problem
@@ -34,7 +35,7 @@ command.command_class = Sectioned
 @json_option
 def weights(problem: Problem, source: DataSource, counts: str, as_json: bool) -> None:
     """The weights after given mistakes on each point."""
-    present(homework.weights_from_counts(problem, counts), as_json, problem)
+    print_page(homework.weights_from_counts(problem, counts), as_json, problem.data)
 
 
 @command.command("order")
@@ -43,7 +44,7 @@ def weights(problem: Problem, source: DataSource, counts: str, as_json: bool) ->
 @json_option
 def order(problem: Problem, source: DataSource, counts: str, as_json: bool) -> None:
     """An order that gives these counts, or proof that none does."""
-    present(homework.order_for_counts(problem, counts), as_json, problem)
+    print_page(homework.order_for_counts(problem, counts), as_json, problem.data)
 
 
 @command.command("starts")
@@ -51,7 +52,7 @@ def order(problem: Problem, source: DataSource, counts: str, as_json: bool) -> N
 @json_option
 def starts(problem: Problem, source: DataSource, as_json: bool) -> None:
     """The fewest and most mistakes over all starting points."""
-    present(homework.all_starts(problem), as_json, problem)
+    print_page(homework.all_starts(problem), as_json, problem.data)
 
 
 @command.command("orders")
@@ -59,7 +60,7 @@ def starts(problem: Problem, source: DataSource, as_json: bool) -> None:
 @json_option
 def orders(problem: Problem, source: DataSource, as_json: bool) -> None:
     """The fewest and most mistakes over all orders: exact up to 9 points, then a search."""
-    present(homework.all_orders(problem), as_json, problem)
+    print_page(homework.all_orders(problem), as_json, problem.data)
 
 
 @command.command("initial")
@@ -67,7 +68,7 @@ def orders(problem: Problem, source: DataSource, as_json: bool) -> None:
 @json_option
 def initial(problem: Problem, source: DataSource, as_json: bool) -> None:
     """Initial weights that make no mistake."""
-    present(homework.perfect_start(problem), as_json, problem)
+    print_page(homework.perfect_start(problem), as_json, problem.data)
 
 
 @command.command("compare")
@@ -92,5 +93,5 @@ def compare(problem: Problem, source: DataSource, as_json: bool, **second: Any) 
     running = {name: given[f"{name}_2"] for name in ("start", "order") if f"{name}_2" in given}
     if "start" in problem.options:  # the same point, wherever it comes in the second order
         running.setdefault("start", int(problem.order.sequence(problem.data.n)[0]) + 1)
-    other = problem.but(data=data, **running_options(running, data.n, problem.order))
-    present(homework.compare(problem, other), as_json, problem)
+    other = problem.but(data=data, **parse_run_options(running, data.n, problem.order))
+    print_page(homework.compare(problem, other), as_json, problem.data)

@@ -1,15 +1,17 @@
-"""`mistakebound check`."""
+"""`mistakebound check` and `evaluate`, which judge a given answer or given weights."""
 
 from typing import Any
 
 import click
 
-from mistakebound.cli.data import DataSource
+from mistakebound import homework
+from mistakebound.cli.data import DataSource, data_options
 from mistakebound.cli.options import json_option
-from mistakebound.cli.posing import point_rows, present, problem_options
+from mistakebound.cli.output import print_page
+from mistakebound.cli.problem import parse_rows, problem_options
 from mistakebound.cli.sections import Sectioned
 from mistakebound.errors import InputError
-from mistakebound.homework.judgement import check
+from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.problem import Problem
 
 
@@ -23,7 +25,7 @@ from mistakebound.homework.problem import Problem
 @click.option("--sequence", metavar="POINTS", help="The point of each mistake, in turn.")
 @click.option("--bias-first", is_flag=True, help="The lists of weights begin with the bias.")
 @json_option
-def command(
+def check(
     problem: Problem, source: DataSource, sequence: str | None, as_json: bool, **answer: Any
 ) -> int:
     """Judge an answer and explain a wrong one. Exits with 1 if it is wrong.
@@ -37,7 +39,26 @@ def command(
         raise InputError(
             "give an answer: --mistakes, --progression, --weights, --b, --counts or --sequence"
         )
-    rows = None if sequence is None else point_rows(sequence, problem.data.n, "--sequence")
-    judgement = check(problem, sequence=rows, **answer)
-    present(judgement, as_json, problem)
+    rows = None if sequence is None else parse_rows(sequence, problem.data.n, "--sequence")
+    judgement = homework.check(problem, sequence=rows, **answer)
+    print_page(judgement, as_json, problem.data)
     return int(not judgement.right)
+
+
+@click.command("evaluate", cls=Sectioned)
+@data_options
+@click.option("--weights", required=True, metavar="LIST", help='The weights w, such as "[1,-2]".')
+@click.option("--b", metavar="NUMBER", help="An offset, added to the score.")
+@click.option("--threshold", metavar="NUMBER", help="A threshold, taken off the score.")
+@click.option("--tie", type=click.Choice(list(TIES)), help="What a score of 0 is.")
+@json_option
+def evaluate(source: DataSource, as_json: bool, **unit: Any) -> None:
+    """Score points with given weights, without training. Typed points need no labels.
+
+    \b
+    Example:
+      mistakebound evaluate --x "(0,1) (1,1)" --weights "0.3, 0.1" --threshold 0.4 --tie positive
+    """
+    unlabelled = source.x is not None and source.y is None and not (source.file or source.reading)
+    evaluation = homework.evaluate(source.x if unlabelled else source.load(), **unit)
+    print_page(evaluation, as_json, evaluation.data)

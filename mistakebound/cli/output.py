@@ -12,23 +12,33 @@ import click
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
 from mistakebound.geometry import Geometry
+from mistakebound.text.page import Page
 from mistakebound.text.words import format_count, format_number
 
 
-def json_text(record: dict[str, Any]) -> str:
+def format_json(record: dict[str, Any]) -> str:
     """One strict JSON object: exact numbers become strings, and NaN or infinity null."""
-    return json.dumps(_finite(record), default=format_number, allow_nan=False)
+    return json.dumps(_drop_nonfinite(record), default=format_number, allow_nan=False)
 
 
 def print_json(record: dict[str, Any]) -> None:
-    click.echo(json_text(record))
+    click.echo(format_json(record))
 
 
-def _finite(value: Any) -> Any:
+def print_page(page: Page, as_json: bool, data: Dataset | None = None) -> None:
+    """Print a page, after a line on what was read if the data came from a file."""
+    if as_json:
+        print_json(page.record())
+        return
+    read = [describe_data(data)] if data is not None and data.origin else []
+    click.echo("\n".join([*read, page.render()]))
+
+
+def _drop_nonfinite(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _finite(item) for key, item in value.items()}
+        return {key: _drop_nonfinite(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
-        return [_finite(item) for item in value]
+        return [_drop_nonfinite(item) for item in value]
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 

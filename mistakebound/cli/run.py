@@ -6,8 +6,8 @@ import click
 
 from mistakebound.cli.data import DataSource
 from mistakebound.cli.options import json_option
-from mistakebound.cli.output import json_text, spare_input, spare_worksheet
-from mistakebound.cli.posing import present, problem_options
+from mistakebound.cli.output import format_json, print_page, spare_input, spare_worksheet
+from mistakebound.cli.problem import problem_options
 from mistakebound.cli.sections import Sectioned
 from mistakebound.core.theorem import VIOLATED
 from mistakebound.errors import InputError
@@ -70,16 +70,16 @@ def command(
       mistakebound run iris.data --positive Iris-setosa --bounds --out steps.csv
     """
     single = {"--float": floats, "--visits": visits, "--save": save, "--figure": figure}
-    _alone("--all-starts", all_starts, single | {"--start": "start" in problem.stated})
-    _alone("--float", floats, {"--save": save, "--figure": figure})
+    _check_alone("--all-starts", all_starts, single | {"--start": "start" in problem.stated})
+    _check_alone("--float", floats, {"--save": save, "--figure": figure})
     readouts = {"averaged": averaged, "voted": voted, "pocket": pocket}
     for option, given in ({"bounds": bounds} | readouts).items():
-        _alone(f"--{option}", given, {"--float": floats, "--all-starts": all_starts})
-    _alone("--json", as_json, {f"--format {form}": form not in (None, "json")})
-    _alone("--full", full, {"--rows": rows})
+        _check_alone(f"--{option}", given, {"--float": floats, "--all-starts": all_starts})
+    _check_alone("--json", as_json, {f"--format {form}": form not in (None, "json")})
+    _check_alone("--full", full, {"--rows": rows})
     _check_outputs(source, out, save, figure)
 
-    def worked(rows: int | None) -> Worked:
+    def work(rows: int | None) -> Worked:
         if all_starts:
             from mistakebound.homework import starts
 
@@ -90,11 +90,11 @@ def command(
             return float_run(problem, every_visit=visits, rows=rows)
         return solve(problem, visits=visits, rows=rows, bounds=bounds, **readouts)
 
-    page = worked(None if full else rows or ROWS)
+    page = work(None if full else rows or ROWS)
     if save:
         problem.trace.save(save)
     if out and get_format(out, _FORMATS) == "json":
-        write_text(out, json_text(worked(rows).record()) + "\n")
+        write_text(out, format_json(work(rows).record()) + "\n")
     elif out:
         page.save(out)
     if figure:
@@ -102,7 +102,7 @@ def command(
 
         save_run(problem.trace, figure)
     if form in (None, "text", "json"):
-        present(page, as_json or form == "json", problem)
+        print_page(page, as_json or form == "json", problem.data)
     else:
         click.echo(page.render(form))
     if written := [path for path in (out, save, figure) if path]:
@@ -111,7 +111,7 @@ def command(
     return int(any(verdict.outcome == VIOLATED for verdict in verdicts))
 
 
-def _alone(option: str, given: object, others: dict[str, object]) -> None:
+def _check_alone(option: str, given: object, others: dict[str, object]) -> None:
     for other, also in others.items():
         if given and also:
             raise InputError(f"{option} does not go with {other}")
@@ -129,6 +129,6 @@ def _check_outputs(
     if out:
         get_format(out, _FORMATS)
     if figure:
-        from mistakebound.plot.saving import check_suffix
+        from mistakebound.plot import check_suffix
 
         check_suffix(figure)

@@ -58,7 +58,7 @@ def command(
       mistakebound verify iris.data --positive Iris-setosa --out report
       mistakebound verify points.csv --learner margin --gamma 0.05 --orders 5000
     """
-    from mistakebound.sweeps.verification import perceptrons, verify
+    from mistakebound.sweeps.verification import build_perceptrons, verify
 
     if out:
         from mistakebound.plot import REPORT_FILES
@@ -73,23 +73,23 @@ def command(
     elif stray := set(choice.options) - {"gamma", "rate", "tie"}:
         raise InputError(f"--{min(stray).replace('_', '-')} needs --learner")
     else:
-        learners, skipped = perceptrons(data, **choice.options)
-    with _progress_bar() as progress:
+        learners, skipped = build_perceptrons(data, **choice.options)
+    with _show_progress() as progress:
         given = {name: value for name, value in sizes.items() if value is not None}
         report = verify(data, learners, progress=progress, **given)
     report = replace(report, skipped=report.skipped | skipped)
 
-    summary = _summary(report, sizes["seed"])
+    summary = _summarize(report, sizes["seed"])
     written = _write(report, summary, out) if out else []
     if as_json:
-        print_json(_record(report) | {"files": written})
+        print_json(_build_record(report) | {"files": written})
     else:
         click.echo(summary + (f"\nWrote {', '.join(written)}" if written else ""))
     return int(report.violations > 0)
 
 
 @contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+def _show_progress() -> Iterator[Callable[[str, int, int], None]]:
     from tqdm import tqdm
 
     lock = threading.Lock()
@@ -121,7 +121,7 @@ def _own_geometry(report: "Report") -> list[str]:
     return [each.describe() for each in found if not isinstance(each, Geometry)]
 
 
-def _summary(report: "Report", seed: int) -> str:
+def _summarize(report: "Report", seed: int) -> str:
     data, runs = report.data, len(report.table)
     lines = [describe_data(data)]
     lines += _own_geometry(report) or map(describe_geometry, _geometries(data).values())
@@ -136,7 +136,7 @@ def _summary(report: "Report", seed: int) -> str:
     return "\n".join(lines)
 
 
-def _record(report: "Report") -> dict[str, Any]:
+def _build_record(report: "Report") -> dict[str, Any]:
     data = report.data
     return {
         "runs": len(report.table),

@@ -1,4 +1,4 @@
-"""`mistakebound worksheet`."""
+"""`mistakebound worksheet` and `grade`, which set a course's problems and mark the answers."""
 
 import re
 from pathlib import Path
@@ -6,12 +6,12 @@ from typing import Any
 
 import click
 
+from mistakebound import homework
 from mistakebound.cli.options import json_option
-from mistakebound.cli.output import print_json, spare_input
+from mistakebound.cli.output import print_json, print_page, spare_input, spare_worksheet
 from mistakebound.errors import InputError, quote
 from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.course.key import ASKABLE
-from mistakebound.homework.course.setting import worksheet
 from mistakebound.text.page import FORMATS
 from mistakebound.text.words import format_count
 
@@ -35,7 +35,7 @@ from mistakebound.text.words import format_count
 )
 @click.option("--force", is_flag=True, help="Replace another set's sheet and key in the folder.")
 @json_option
-def command(
+def worksheet(
     count: int | None,
     names: str | None,
     mistakes: str,
@@ -68,7 +68,9 @@ def command(
             f"--mistakes must be a number or a range such as 3-8, not {quote(mistakes)}"
         )
     limits = int(span[1]), int(span[2] or span[1])
-    sheet = worksheet(students, mistakes=limits, ask=ask.replace(",", " ").split(), **recipe)
+    sheet = homework.worksheet(
+        students, mistakes=limits, ask=ask.replace(",", " ").split(), **recipe
+    )
     files = [str(path) for path in sheet.write(out, form=form, force=force)]
     if as_json:
         print_json({"problems": len(sheet.exercises), "set": sheet.stamp, "files": files})
@@ -79,3 +81,30 @@ def command(
     click.echo(f"{sheet.stamp}: {problems}\nWrote {', '.join(files)}")
     if str(out / "answers.csv") not in files:
         click.echo(f"Kept {out / 'answers.csv'} as it was")
+
+
+@click.command("grade")
+@click.argument("key")
+@click.argument("answers")
+@click.option("--sheet", help="The sheet of an xlsx file.")
+@click.option("--out", type=click.Path(dir_okay=False), help="A .csv, .xlsx, .md or .tex to write.")
+@json_option
+def grade(key: str, answers: str, sheet: str | None, out: str | None, as_json: bool) -> None:
+    """Mark a spreadsheet of ANSWERS against a worksheet's KEY (a key file, or its folder).
+
+    It exits with 0 whatever the marks are.
+
+    \b
+    Example:
+      mistakebound grade quiz/key.json answers.xlsx --out marks.csv
+    """
+    spare_input(key, out)
+    spare_input(answers, out)
+    spare_worksheet(out)
+    marks = homework.grade(key, answers, sheet=sheet)
+    if out:
+        marks.save(out)
+    if out and not as_json:
+        click.echo(f"{marks.summary()}\nWrote {out}")
+    else:
+        print_page(marks, as_json)

@@ -1,4 +1,4 @@
-"""The options that pose a problem: data, learner and run, with points numbered from 1."""
+"""The options that make a Problem: data, learner and run, with points numbered from 1."""
 
 import functools
 from collections.abc import Callable
@@ -8,14 +8,12 @@ import click
 
 from mistakebound.cli.data import DataSource, data_options
 from mistakebound.cli.options import LearnerChoice, learner_options
-from mistakebound.cli.output import describe_data, print_json
 from mistakebound.cli.sections import gathered, titled
 from mistakebound.data.typed import parse_list
 from mistakebound.engine.orders import ORDERS, Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import fraction
 from mistakebound.homework.problem import PRESETS, Problem
-from mistakebound.text.page import Page
 
 _RUNNING = titled(
     "Start, order and end",
@@ -47,28 +45,28 @@ def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @learner_options
     @run_options
     @functools.wraps(command)
-    def posed(source: DataSource, choice: LearnerChoice, running: Any, **others: Any) -> Any:
-        return command(problem=pose(source, choice, running), source=source, **others)
+    def call(source: DataSource, choice: LearnerChoice, running: Any, **others: Any) -> Any:
+        return command(problem=_build_problem(source, choice, running), source=source, **others)
 
-    return posed
+    return call
 
 
-def pose(source: DataSource, choice: LearnerChoice, running: dict[str, Any]) -> Problem:
+def _build_problem(source: DataSource, choice: LearnerChoice, running: dict[str, Any]) -> Problem:
     data = choice.load(source)
     preset = Order(PRESETS[running["preset"]]["order"]) if "preset" in running else Order()
-    options = choice.options | running_options(running, data.n, preset)
+    options = choice.options | parse_run_options(running, data.n, preset)
     learner = choice.build(data)
     return Problem(data, learner=learner if choice.name else None, **options)
 
 
-def running_options(running: dict[str, Any], n: int, order: Order) -> dict[str, Any]:
+def parse_run_options(running: dict[str, Any], n: int, order: Order) -> dict[str, Any]:
     """The options of a run as the library takes them. `order` holds where they are silent."""
     options = dict(running)
     if "order" in options:
-        order = options["order"] = _order(options["order"], n, order.name)
+        order = options["order"] = _parse_order(options["order"], n, order.name)
     if "start" in options:
         order = Order.of(order, n, start=0, seed=options.get("seed"))
-        options["start"] = _place(
+        options["start"] = _find_place(
             check_whole(options["start"], "--start", least=1, most=n), order, n
         )
     if "w0" in options:
@@ -79,7 +77,7 @@ def running_options(running: dict[str, Any], n: int, order: Order) -> dict[str, 
     return options
 
 
-def point_rows(written: str, n: int, name: str) -> list[int]:
+def parse_rows(written: str, n: int, name: str) -> list[int]:
     """The rows of a typed list of point numbers."""
     words = [str(word) for word in parse_list(written, name)]
     if not all(word.isdecimal() and len(word) < 12 for word in words):
@@ -87,16 +85,7 @@ def point_rows(written: str, n: int, name: str) -> list[int]:
     return [check_whole(int(word), f"each point in {name}", least=1, most=n) - 1 for word in words]
 
 
-def present(page: Page, as_json: bool, problem: Problem | None = None) -> None:
-    """Print a page, after a line on what was read if the data came from a file."""
-    if as_json:
-        print_json(page.record())
-        return
-    read = [describe_data(problem.data)] if problem and problem.data.origin else []
-    click.echo("\n".join([*read, page.render()]))
-
-
-def _place(point: int, order: Order, n: int) -> int:
+def _find_place(point: int, order: Order, n: int) -> int:
     """Where a point first comes in a pass, from 0."""
     (places,) = (order.sequence(n) == point - 1).nonzero()
     if not len(places):
@@ -104,7 +93,7 @@ def _place(point: int, order: Order, n: int) -> int:
     return int(places[0])
 
 
-def _order(given: tuple[str, ...], n: int, usual: str) -> Order:
+def _parse_order(given: tuple[str, ...], n: int, usual: str) -> Order:
     names = [word.lower() for word in given if word.lower() in ORDERS]
     lists = [word for word in given if word.lower() not in ORDERS]
     if len(names) > 1 or len(lists) > 1:
@@ -113,5 +102,5 @@ def _order(given: tuple[str, ...], n: int, usual: str) -> Order:
         choices = f"one of {', '.join(ORDERS)} or a list of points"
         raise InputError(f"--order must be {choices}, not {quote(lists[0])}")
     return Order(
-        names[0] if names else usual, point_rows(lists[0], n, "--order") if lists else None
+        names[0] if names else usual, parse_rows(lists[0], n, "--order") if lists else None
     )

@@ -20,8 +20,8 @@ from mistakebound.sweeps.grid_plan import (
     Batch,
     Columns,
     Plan,
-    checked_axes,
-    checked_learners,
+    check_axes,
+    check_learners,
 )
 
 _Finished = Generator[tuple[int, Columns], None, None]
@@ -47,17 +47,34 @@ def grid(
 ) -> pd.DataFrame:
     """Run each learner on `separable(...)` for every combination, and check each run's bounds.
 
-    learners:  names or learners; "margin" takes each dataset's planted margin as its γ
-    n, d, margin, radius, and the other options of `separable`:  a value or a list
-    seeds:     a number of seeds, counted from 0, or a list of them
-    orders, order, max_epochs, budget:  as in `sweep`, on each dataset
-    n_jobs:    processes on this machine, by joblib; -1 is one for each core
-    executor:  a Dask `Client`, or any `concurrent.futures.Executor`, to use instead
-    out:       a folder that keeps finished batches; the same call resumes from them
+    Parameters
+    ----------
+    learners : name, Learner or list of them, default ("classic", "origin", "margin")
+        "margin" takes each dataset's planted margin as its γ.
+    n, d, margin, radius : number or list of numbers
+        The arguments of `separable`; by default 200, 2, 0.1 and 1.
+    seeds : int or list of int, default 1
+        A number of seeds, counted from 0, or the seeds themselves.
+    orders, order, max_epochs, budget : optional
+        As in `sweep`, on each dataset.
+    n_jobs : int, optional
+        Processes on this machine, by joblib; -1 is one for each core.
+    executor : Dask Client or concurrent.futures.Executor, optional
+        Runs the batches instead of joblib.
+    out : path, optional
+        A folder that keeps finished batches. The same call resumes from them.
+    progress : callable, optional
+        Called with how many more runs have finished.
+    **data_options
+        The other options of `separable`, each a value or a list.
 
-    The table has a row per run, in the same order wherever it was made. `progress` hears how many
-    more runs have finished.
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each run, in the same order wherever it was made.
 
+    Examples
+    --------
     >>> table = grid(["origin", "margin"], margin=[0.5, 0.25], seeds=2)
     >>> len(table), set(table["outcome"]), sorted(set(table["bound"].round()))
     (8, {'holds'}, [4.0, 16.0, 32.0, 128.0])
@@ -74,10 +91,10 @@ def grid(
     }
     orderings(orders and 1, order, 1, 0)  # refuses many orders of a kind that does not shuffle
     given = {"n": n, "d": d, "margin": margin, "radius": radius} | data_options
-    plan = Plan(checked_learners(learners), checked_axes(given, seeds), options)
+    plan = Plan(check_learners(learners), check_axes(given, seeds), options)
     check_size(plan.runs)
-    distribute = _distributor(executor, n_jobs)
-    folder = None if out is None else Folder(out, plan.settings())
+    distribute = _choose_runner(executor, n_jobs)
+    folder = None if out is None else Folder(out, plan.describe_settings())
     results: dict[int, Columns] = {}
 
     def keep(first: int, columns: Columns) -> None:
@@ -86,7 +103,7 @@ def grid(
             progress(len(columns["mistakes"]))
 
     waiting = []
-    for batch in plan.batches():
+    for batch in plan.cut_batches():
         if folder and (saved := folder.load(batch.first)):
             keep(batch.first, saved)
         else:
@@ -104,28 +121,28 @@ def grid(
     return table
 
 
-def _distributor(executor: Any, n_jobs: int | None) -> Callable[[list[Batch]], _Finished]:
+def _choose_runner(executor: Any, n_jobs: int | None) -> Callable[[list[Batch]], _Finished]:
     """What runs the batches and yields each as it finishes."""
     if executor is None:
         jobs = n_jobs if n_jobs in (None, -1) else check_whole(n_jobs, "n_jobs", least=1)
-        return lambda batches: _by_joblib(batches, jobs)
+        return lambda batches: _run_on_joblib(batches, jobs)
     if n_jobs is not None:
         raise InputError("give n_jobs or an executor, not both")
     if hasattr(executor, "get_executor"):
         executor = executor.get_executor(pure=False)  # spares Dask hashing every batch
     if not isinstance(executor, Executor):
         raise InputError(f"executor must be a Dask Client or an Executor, not {quote(executor)}")
-    return lambda batches: _by_executor(batches, executor)
+    return lambda batches: _run_on_executor(batches, executor)
 
 
-def _by_joblib(batches: list[Batch], n_jobs: int | None) -> _Finished:
+def _run_on_joblib(batches: list[Batch], n_jobs: int | None) -> _Finished:
     from joblib import Parallel, delayed
 
     parallel = Parallel(n_jobs, return_as="generator_unordered", batch_size=1)
     yield from parallel(delayed(batch.run)() for batch in batches)
 
 
-def _by_executor(batches: list[Batch], executor: Executor) -> _Finished:
+def _run_on_executor(batches: list[Batch], executor: Executor) -> _Finished:
     futures = [executor.submit(batch.run) for batch in batches]
     try:
         for future in as_completed(futures):

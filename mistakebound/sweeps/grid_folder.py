@@ -34,20 +34,20 @@ class Folder:
     def load(self, first: int) -> Columns | None:
         """The batch that begins at this dataset, unless it is missing or damaged."""
         try:
-            columns: Columns = json.loads(gzip.decompress(self._file(first).read_bytes()))
+            columns: Columns = json.loads(gzip.decompress(self._locate_batch(first).read_bytes()))
         except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
             return None
         return columns
 
     def save(self, first: int, columns: Columns) -> None:
-        with replacing(self._file(first)) as scratch:
+        with replacing(self._locate_batch(first)) as scratch:
             scratch.write_bytes(gzip.compress(json.dumps(columns).encode(), 1))
 
     def finish(self, table: pd.DataFrame) -> None:
         with replacing(self.path / "table.csv") as scratch:
             table.to_csv(scratch, index=False)
 
-    def _file(self, first: int) -> Path:
+    def _locate_batch(self, first: int) -> Path:
         return self.path / "batches" / f"{first:08d}-{self.stamp}.json.gz"
 
     def _claim(self) -> None:
@@ -55,7 +55,7 @@ class Folder:
         if self.path.exists() and not self.path.is_dir():
             raise InputError(f"{self.path} is a file; out must name a folder")
         if described.exists():
-            difference = self._difference(described)
+            difference = self._find_difference(described)
             if difference is None:
                 return
             # A request that failed before its first result has nothing to protect.
@@ -68,7 +68,7 @@ class Folder:
             raise InputError(f"{self.path} holds files but no grid; choose a new or empty folder")
         write_text(described, json.dumps(self.header, indent=1) + "\n")
 
-    def _difference(self, described: Path) -> str | None:
+    def _find_difference(self, described: Path) -> str | None:
         """The first setting that the folder has otherwise, in words."""
         ours: Any = self.header["settings"]
         try:

@@ -71,9 +71,11 @@ class Batch:
         for cell in self.cells:
             data = separable(**cell)
             for choice in self.learners:
-                learner = learner_for(choice, cell["margin"])
+                learner = build_learner(choice, cell["margin"])
                 table = sweep(learner, data, seed=cell["seed"], n_jobs=1, **self.options)
-                inputs = {"learner": str(choice)} | {name: _plain(cell[name]) for name in cell}
+                inputs = {"learner": str(choice)} | {
+                    name: _simplify_number(cell[name]) for name in cell
+                }
                 for name, value in inputs.items():
                     columns.setdefault(name, []).extend([value] * len(table))
                 for name, source in _KEPT.items():
@@ -97,20 +99,20 @@ class Plan:
     def runs(self) -> int:
         return self.runs_per_cell * math.prod(map(len, self.axes.values()))
 
-    def batches(self) -> Iterator[Batch]:
+    def cut_batches(self) -> Iterator[Batch]:
         """The batches in the table's order. They depend on the settings, never on the machine."""
         first, cost = 0, 0.0
         cells: list[Cell] = []
         for values in itertools.product(*self.axes.values()):
             cells.append(dict(zip(self.axes, values, strict=True)))
-            cost += self._cost(cells[-1])
+            cost += self._estimate_cost(cells[-1])
             if cost >= _BATCH_COST:
                 yield Batch(first, cells, self.learners, self.options)
                 first, cost, cells = first + len(cells), 0.0, []
         if cells:
             yield Batch(first, cells, self.learners, self.options)
 
-    def settings(self) -> dict[str, Any]:
+    def describe_settings(self) -> dict[str, Any]:
         """All that the table depends on, with numbers as exact text."""
         for choice in self.learners:
             if isinstance(choice, Learner) and _holds_code(choice):
@@ -118,26 +120,28 @@ class Plan:
                     f"the {choice.title} runs code of yours, which may change between calls, "
                     "so it cannot be resumed; leave out `out`"
                 )
-        axes = {name: [_written(value) for value in values] for name, values in self.axes.items()}
-        options = {name: _written(value) for name, value in self.options.items()}
+        axes = {
+            name: [_format_setting(value) for value in values] for name, values in self.axes.items()
+        }
+        options = {name: _format_setting(value) for name, value in self.options.items()}
         return {"learners": [str(choice) for choice in self.learners]} | axes | options
 
-    def _cost(self, cell: Cell) -> float:
+    def _estimate_cost(self, cell: Cell) -> float:
         """A guess in nanoseconds: a margin to certify for each learner, then the passes."""
         one_pass = cell["n"] * (cell["d"] + 20)
         passes = min(nearest(cell["radius"] / cell["margin"]), self.options["max_epochs"] or 1e9)
         return len(self.learners) * (3e6 + 20 * one_pass) + self.runs_per_cell * passes * one_pass
 
 
-def checked_learners(learners: Any) -> list[str | Learner[Any]]:
+def check_learners(learners: Any) -> list[str | Learner[Any]]:
     """A list of names and learners, from one or several."""
-    chosen = _listed(learners, "learners")
+    chosen = _list_values(learners, "learners")
     for choice in chosen:
-        learner_for(choice, Fraction(1))
+        build_learner(choice, Fraction(1))
     return chosen
 
 
-def checked_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
+def check_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
     """A list of exact values for each argument of `separable`, with the seeds last."""
     if "seed" in given:
         raise InputError("a grid takes seeds: a number of them, or a list such as seeds=[3]")
@@ -147,7 +151,7 @@ def checked_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
         seeds = range(check_whole(seeds, "seeds", least=1, most=limits.RUNS))
     given = given | {"seed": seeds}
     axes = {
-        name: [check(value, name) for value in _listed(given[name], name)]
+        name: [check(value, name) for value in _list_values(given[name], name)]
         for name, check in _CHECKS.items()
         if name in given
     }
@@ -157,7 +161,7 @@ def checked_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
     return axes
 
 
-def learner_for(choice: Any, margin: Fraction) -> Learner[Any]:
+def build_learner(choice: Any, margin: Fraction) -> Learner[Any]:
     """The learner itself, or the one so named. One that needs a γ is given the planted margin."""
     if isinstance(choice, Learner):
         return choice
@@ -173,7 +177,7 @@ def _holds_code(learner: Learner[Any]) -> bool:
     return not ours or any(map(callable, learner.options().values()))
 
 
-def _listed(values: Any, name: str) -> list[Any]:
+def _list_values(values: Any, name: str) -> list[Any]:
     if isinstance(values, str) or not isinstance(values, Iterable):
         return [values]
     if isinstance(values, set | frozenset):  # whose order may differ from one process to the next
@@ -184,11 +188,11 @@ def _listed(values: Any, name: str) -> list[Any]:
     return items
 
 
-def _written(value: Any) -> Any:
+def _format_setting(value: Any) -> Any:
     return format_number(value) if isinstance(value, Fraction) else value
 
 
-def _plain(value: Any) -> Any:
+def _simplify_number(value: Any) -> Any:
     """A float if one prints as the number, and its exact text otherwise."""
     if not isinstance(value, Fraction):
         return value

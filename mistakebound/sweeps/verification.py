@@ -67,9 +67,50 @@ def verify(
 ) -> Report:
     """Check each learner's runs against its bounds; by default, those of the three perceptrons.
 
-    Sizes that are not given are chosen so that all runs together take about `budget`; a size of 0
-    leaves that variation out. A learner whose only bounds grow with the passes makes `max_epochs`
-    of them, or 10. `progress` hears (learner, more runs finished, its runs in all).
+    Sizes that are not given are chosen so that all runs together take about `budget`. A size of 0
+    leaves that variation out.
+
+    Parameters
+    ----------
+    data : Dataset
+        The rows and labels.
+    learners : Learner or list of Learner, optional
+        By default the classic and origin perceptrons, and the Margin Perceptron at the data's
+        certified margin.
+    orders : int, optional
+        How many random orderings.
+    scales : list of numbers, optional
+        The factors by which to scale the data.
+    starts : int, optional
+        How many different first rows.
+    weights : int, optional
+        How many random initial weights.
+    claim : callable, optional
+        A bound of your own to check, as in `sweep`.
+    seed : int, default 0
+        The same seed gives the same runs.
+    max_epochs : int, optional
+        A cap on each run's passes. A learner whose only bounds grow with the passes makes this
+        many, or 10.
+    budget : number, default 4e11
+        The work for all runs together; the default takes about a minute.
+    n_jobs : int, optional
+        Threads; by default, one for each core.
+    progress : callable, optional
+        Called with the learner's name, how many more runs have finished, and its runs in all.
+
+    Returns
+    -------
+    Report
+        It prints as a summary. `table` has a row for each run, and `violations` counts the runs
+        that broke a bound.
+
+    Examples
+    --------
+    >>> data = Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> report = verify(data, OriginPerceptron(), orders=5, scales=[], starts=0, weights=0)
+    >>> report.table["mistakes"].tolist(), report.violations
+    ([2, 2, 2, 2, 2], 0)
     """
     check_pair(Perceptron(), data)
     counts = {"orders": orders, "starts": starts, "weights": weights}
@@ -81,10 +122,10 @@ def verify(
         asked["starts"] = min(asked["starts"], data.n)
     skipped: dict[str, str] = {}
     if learners is None:
-        learners, skipped = perceptrons(data)
+        learners, skipped = build_perceptrons(data)
     active, passes, notes, tables = {}, {}, [], []
-    for name, learner in _named(learners, data).items():
-        reason, lasting, growing = _prospects(learner, data, claim)
+    for name, learner in _name_learners(learners, data).items():
+        reason, lasting, growing = _survey_theorems(learner, data, claim)
         if not (lasting or growing):
             skipped[name] = reason
             continue
@@ -98,14 +139,14 @@ def verify(
     share, trials = int(positive(budget, "budget")) // max(len(active), 2), {}
     for name, learner in active.items():
         tell(name, 0, 0)
-        trials[name] = _trial(learner, data, passes.get(name, max_epochs), max(share // 4, 1))
+        trials[name] = _run_trial(learner, data, passes.get(name, max_epochs), max(share // 4, 1))
     # Runs that cannot finish say little, so their learners leave most of the work to the others.
     parts = {name: 1 if trial.ran_out else 6 for name, trial in trials.items()}
     for name, learner in active.items():
         tell(name, 0, 0)
         cap = passes.get(name, max_epochs)
         own = share * len(active) * parts[name] // sum(parts.values())
-        sizes = _affordable(learner, data, own, trials[name], searches=name in passes)
+        sizes = _choose_sizes(learner, data, own, trials[name], searches=name in passes)
         chosen = {k: asked.get(k, getattr(sizes, k)) for k in _VARIED}
         total = sum(len(v) if isinstance(v, Sequence) else v for v in chosen.values())
         common: dict[str, Any] = {"seed": seed, "budget": sizes.budget, "max_epochs": cap}
@@ -124,7 +165,7 @@ def verify(
     return Report(data, active, skipped, table, violations, passes, tuple(notes))
 
 
-def perceptrons(
+def build_perceptrons(
     data: Dataset, *, gamma: Number | None = None, rate: Number = 1, tie: str = "mistake"
 ) -> tuple[list[Learner[Any]], dict[str, str]]:
     """The three perceptrons, γ being the data's certified margin, and why any is left out."""
@@ -139,7 +180,7 @@ def perceptrons(
     return [*learners, MarginPerceptron(gamma, rate=rate)], {}
 
 
-def _named(learners: Any, data: Dataset) -> dict[str, Learner[Any]]:
+def _name_learners(learners: Any, data: Dataset) -> dict[str, Learner[Any]]:
     """Each learner by its name, or in full where names clash."""
     listed = list(learners) if isinstance(learners, list | tuple) else [learners]
     for learner in listed:
@@ -148,7 +189,9 @@ def _named(learners: Any, data: Dataset) -> dict[str, Learner[Any]]:
     return {each.name if names.count(each.name) == 1 else repr(each): each for each in listed}
 
 
-def _prospects(learner: Learner[Any], data: Dataset, claim: Claim | None) -> tuple[str, bool, bool]:
+def _survey_theorems(
+    learner: Learner[Any], data: Dataset, claim: Claim | None
+) -> tuple[str, bool, bool]:
     """Why a theorem declines this data, and whether any applies: to all passes, or to so many."""
     initial = learner.initial(data, None, None)
     setting = Setting(learner, data, initial, Order(), passes=1, claims=claimed(claim))
@@ -164,12 +207,12 @@ def _prospects(learner: Learner[Any], data: Dataset, claim: Claim | None) -> tup
     return reason, False in applying, True in applying
 
 
-def _trial(learner: Learner[Any], data: Dataset, max_epochs: int | None, budget: int) -> _Trial:
+def _run_trial(learner: Learner[Any], data: Dataset, max_epochs: int | None, budget: int) -> _Trial:
     trace = run(learner, data, max_epochs=max_epochs, budget=budget)
     return _Trial(trace.work, trace.work >= budget or trace.mistakes >= 20_000_000)
 
 
-def _affordable(
+def _choose_sizes(
     learner: Learner[Any], data: Dataset, share: int, trial: _Trial, *, searches: bool
 ) -> _Sizes:
     """Sizes from the work of one trial run, so that they are the same on every machine."""

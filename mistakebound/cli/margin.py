@@ -1,5 +1,6 @@
 """`mistakebound margin`."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -7,9 +8,9 @@ import click
 
 from mistakebound.cli.data import DataSource, data_options
 from mistakebound.cli.options import LearnerChoice, geometry_options, json_option
-from mistakebound.cli.output import describe_data, describe_geometry, print_json
+from mistakebound.cli.output import describe_data, print_json
 from mistakebound.cli.sections import Sectioned
-from mistakebound.geometry import Geometry
+from mistakebound.geometry import Measurement, Witness
 from mistakebound.text.words import format_number
 
 _LISTED = 12
@@ -37,72 +38,59 @@ def command(source: DataSource, choice: LearnerChoice, as_json: bool) -> None:
     positive = None if data.positive is None else str(data.positive)
     size = {"rows": data.n, "features": data.d, "positive": positive}
     geometry = learner.measure(data)
-    if isinstance(geometry, Geometry):
-        lines, certificate = _lines(geometry), _certificate(geometry)
-    else:
-        lines, certificate = _space_lines(geometry), _space_certificate(geometry)
     if as_json:
-        print_json(facts(geometry) | size | certificate | {"source": data.origin})
+        print_json(facts(geometry) | size | _certificate(geometry) | {"source": data.origin})
     else:
-        click.echo("\n".join([describe_data(data), describe_geometry(geometry), *lines]))
+        click.echo("\n".join([describe_data(data), geometry.summarize(), *_lines(geometry)]))
 
 
-def facts(geometry: Any) -> dict[str, Any]:
+def facts(geometry: Measurement) -> dict[str, Any]:
     """The geometry's figures, for JSON."""
-    names = ("separable", "radius", "margin", "margin_bounds", "bound", "bias", "definite")
-    return {name: getattr(geometry, name) for name in names if hasattr(geometry, name)}
-
-
-def _space_certificate(geometry: Any) -> dict[str, Any]:
-    separator, support = getattr(geometry, "separator", None), getattr(geometry, "support", None)
     return {
-        "space": geometry.space,
-        "formula": geometry.formula,
-        "separator": separator.tolist() if geometry.separable and separator is not None else None,
-        "support": None if support is None else (support + 1).tolist(),
+        "separable": geometry.separable,
+        "radius": geometry.radius,
+        "margin": geometry.margin,
+        "margin_bounds": geometry.margin_bounds,
+        "bound": geometry.bound,
+        "bias": geometry.bias,
+        "definite": geometry.definite,
     }
 
 
-def _space_lines(geometry: Any) -> list[str]:
-    support = _space_certificate(geometry)["support"]
-    if not support or geometry.separable is None:
-        return []
-    label = "Support points" if geometry.separable else "Witness points"
-    return [f"{label}: {_brief([str(point) for point in support])}"]
-
-
-def _certificate(geometry: Geometry) -> dict[str, Any]:
-    separator, witness = geometry.separator, geometry.witness
+def _certificate(geometry: Measurement) -> dict[str, Any]:
+    separator, support, witness = geometry.separator, geometry.support, geometry.witness
     return {
+        "space": geometry.space,
+        "formula": geometry.formula,
         "affine_margin": geometry.affine_margin,
         "separator": None if separator is None else separator.tolist(),
-        "support": (geometry.support + 1).tolist(),
+        "support": None if support is None else (support + 1).tolist(),
         "witness": witness and {"points": (witness.rows + 1).tolist(), "weights": witness.weights},
     }
 
 
-def _lines(geometry: Geometry) -> list[str]:
-    if witness := geometry.witness:
-        points = _brief([str(row + 1) for row in witness.rows])
-        weights = (
-            [format_number(weight) for weight in witness.weights]
-            if len(witness.rows) <= _LISTED
-            else []
-        )
-        named = weights and max(map(len, weights)) < 20
-        shown = f"the weights {', '.join(weights)}" if named else "positive weights (see --json)"
-        return [f"Witness: with {shown} on points {points}, Σ weight·y·x is exactly 0"]
-    if geometry.separator is None:
-        return []
-    separator = _brief([f"{value + 0:.6g}" for value in geometry.separator[: _LISTED + 1]])
-    lines = [
-        f"Separator (unit length{', bias weight last' if geometry.bias else ''}): {separator}",
-        f"Support points: {_brief([str(row + 1) for row in geometry.support])}",
-    ]
-    if geometry.bias:
+def _lines(geometry: Measurement) -> Iterator[str]:
+    separator, support = geometry.separator, geometry.support
+    if separator is not None and separator.ndim == 1:
+        weights = _brief([f"{value + 0:.6g}" for value in separator[: _LISTED + 1]])
+        order = ", bias weight last" if geometry.bias else ""
+        yield f"Separator ({geometry.normalization}{order}): {weights}"
+    if geometry.witness:
+        yield _describe_witness(geometry.witness)
+    elif support is not None and geometry.separable is not None:
+        label = "Support points" if geometry.separable else "Witness points"
+        yield f"{label}: {_brief([str(row + 1) for row in support])}"
+    if geometry.separable and geometry.affine_margin is not None:
         note = "the SVM's, which leaves b out of the norm; not the γ of this bound"
-        lines.append(f"Affine margin: {geometry.affine_margin:.7g} ({note})")
-    return lines
+        yield f"Affine margin: {geometry.affine_margin:.7g} ({note})"
+
+
+def _describe_witness(witness: Witness) -> str:
+    points = _brief([str(row + 1) for row in witness.rows])
+    weights = list(map(format_number, witness.weights)) if len(witness.rows) <= _LISTED else []
+    named = weights and max(map(len, weights)) < 20
+    shown = f"the weights {', '.join(weights)}" if named else "positive weights (see --json)"
+    return f"Witness: with {shown} on points {points}, Σ weight·y·x is exactly 0"
 
 
 def _brief(words: list[str]) -> str:

@@ -11,7 +11,6 @@ import click
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.geometry import Geometry
 from mistakebound.text.page import Page
 from mistakebound.text.words import format_count, format_number
 
@@ -66,21 +65,3 @@ def describe_data(data: Dataset) -> str:
     size = f"{format_count(data.n, 'row')} x {format_count(data.d, 'feature')}"
     origin = data.origin or ("" if data.positive is None else f"positive class {data.positive}")
     return f"Data: {size}" + (f"; {origin}" if origin else "")
-
-
-def describe_geometry(geometry: Any) -> str:
-    """γ, R and R²/γ² in one line."""
-    if not isinstance(geometry, Geometry):  # one in a learner's own space
-        words: str = geometry.describe()
-        return words[0].upper() + words[1:]
-    where = "Through the origin"
-    if geometry.bias:
-        where = f"With a bias ({format_number(geometry.bias)} appended to each row)"
-    low, high = (f"{end:.7g}" for end in geometry.margin_bounds)
-    radius = f"R = {geometry.radius:.7g}"
-    if geometry.separable is None:
-        return f"{where}: separability could not be certified; γ ≤ {high}, {radius}"
-    if not geometry.separable:
-        return f"{where}: not separable, {radius}"
-    margin = f"γ = {low}" if low == high else f"{low} ≤ γ ≤ {high}"
-    return f"{where}: separable, {margin}, {radius}, R²/γ² = {geometry.bound:.7g}"

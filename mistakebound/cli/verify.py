@@ -12,7 +12,7 @@ import click
 from mistakebound.cli.data import DataSource, data_options
 from mistakebound.cli.margin import facts
 from mistakebound.cli.options import LearnerChoice, json_option, learner_options
-from mistakebound.cli.output import describe_data, describe_geometry, print_json, spare_input
+from mistakebound.cli.output import describe_data, print_json, spare_input
 from mistakebound.cli.sections import Sectioned
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_list
@@ -118,13 +118,14 @@ def _own_geometry(report: "Report") -> list[str]:
     for learner in report.learners.values():
         with suppress(InputError):  # its bounds rest on no margin
             found.append(learner.measure(report.data))
-    return [each.describe() for each in found if not isinstance(each, Geometry)]
+    usual = {each.space for each in _geometries(report.data).values()}
+    return [each.describe() for each in found if each.space not in usual]
 
 
 def _summarize(report: "Report", seed: int) -> str:
     data, runs = report.data, len(report.table)
     lines = [describe_data(data)]
-    lines += _own_geometry(report) or map(describe_geometry, _geometries(data).values())
+    lines += _own_geometry(report) or [each.summarize() for each in _geometries(data).values()]
     lines += ["", repr(report), ""]
     for name, learner in report.learners.items():
         lines.append(f"{name}: {format_facts(learner.conventions())}")

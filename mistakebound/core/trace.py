@@ -16,8 +16,8 @@ from mistakebound.engine.record import Record
 from mistakebound.engine.state import KINDS, LOSS
 from mistakebound.errors import InputError
 from mistakebound.exact.convert import as_matrix
+from mistakebound.exact.dense import check_dense
 from mistakebound.exact.matrix import Matrix, freeze
-from mistakebound.geometry.dense import check_dense
 from mistakebound.storage import PathLike
 from mistakebound.text import notebook
 from mistakebound.text.words import format_number

@@ -1,12 +1,28 @@
-"""The exact sign of a sum of powers, and certified logarithms."""
+"""The exact sign of a sum of powers, and certified powers, norms and logarithms.
+
+Irrational values are enclosed by Arb's interval arithmetic.
+"""
+
+from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Iterable
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
 from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from mistakebound.exact.rationals import Rationals
+
+if TYPE_CHECKING:
+    from flint import arb
 
 _DIGITS = 40
+_BITS = 128
+_EXACT_BITS = 20_000  # the longest power that a norm writes out in full
+_precision_holder = threading.RLock()  # Arb's precision is set for the whole process
 
 
 def sign_of_powers(terms: Iterable[tuple[Fraction | int, Fraction]], base: Fraction | None) -> int:
@@ -32,6 +48,52 @@ def sign_of_powers(terms: Iterable[tuple[Fraction | int, Fraction]], base: Fract
     while gathered and not (sign := _clear_sign(gathered, base, digits)):
         digits *= 2
     return sign if gathered else 0
+
+
+def sign_of_radicals(terms: Iterable[tuple[Fraction, Fraction]], power: Fraction) -> int:
+    """The sign of Σ c·a^power over the pairs (c, a), for a ≥ 0 and a positive power.
+
+    Real radicals are linearly independent over the rationals if no two have a rational ratio
+    (Besicovitch and Mordell). Once like terms are gathered, the sum is therefore zero only if
+    none is left.
+
+    >>> sign_of_radicals([(1, Fraction(8)), (-2, Fraction(2))], Fraction(1, 2))
+    0
+    >>> sign_of_radicals([(1, Fraction(2)), (1, Fraction(3)), (-1, Fraction(10))], Fraction(1, 2))
+    -1
+    """
+    gathered = _gathered((c, Fraction(a)) for c, a in terms if a)
+    if power.denominator == 1:
+        total = sum(c * a**power.numerator for a, c in gathered.items())
+        return (total > 0) - (total < 0)
+
+    def enclose() -> arb:
+        return sum((_ball(c) * _ball(a) ** _ball(power) for a, c in gathered.items()), _ball(0))
+
+    if sign := _sign_at(enclose, _BITS):
+        return sign
+    gathered = _merge_radicals(gathered, power)
+    return _nonzero_sign(enclose) if gathered else 0
+
+
+def squared_norm_bounds(vector: Rationals, p: Fraction) -> tuple[Fraction, Fraction]:
+    """Rationals on either side of the squared p-norm, some 30 digits apart.
+
+    They are equal if that is rational, along with the p-th power of each ratio of entries.
+
+    >>> squared_norm_bounds(Rationals.of([3, -4, 5]), Fraction(3))
+    (Fraction(36, 1), Fraction(36, 1))
+    """
+    counts = Counter(abs(value) for value in vector.numerators.tolist() if value)
+    top = max(counts, default=0)
+    scale = Fraction(top, vector.denominator) ** 2
+    if exact := _rational_squared_norm(counts, top, p) if top else 1:
+        return scale * exact, scale * exact
+    with _precision(_BITS + int(p).bit_length()):
+        power = _ball(p)
+        total = sum((_ball(size) / top) ** power * count for size, count in counts.items())
+        low, high = _ends(total ** (2 / power))
+    return scale * low, scale * high
 
 
 def log_bounds(number: Fraction | int) -> tuple[Fraction, Fraction]:
@@ -110,3 +172,78 @@ def _least_root(base: Fraction) -> tuple[Fraction, int]:
 
 def _decimal(number: Fraction | int) -> Decimal:
     return Decimal(number.numerator) / number.denominator
+
+
+def _merge_radicals(terms: dict[Fraction, Fraction], power: Fraction) -> dict[Fraction, Fraction]:
+    """The terms, with those whose powers have a rational ratio added up."""
+    merged: dict[Fraction, Fraction] = {}
+    for a, c in terms.items():
+        for other in merged:
+            if root := _rational_root(a / other, power.denominator):
+                merged[other] += c * root**power.numerator
+                break
+        else:
+            merged[a] = c
+    return {a: c for a, c in merged.items() if c}
+
+
+def _rational_squared_norm(counts: Counter[int], top: int, p: Fraction) -> Fraction | None:
+    """(Σ count·(size/top)^p)^(2/p), if it and its terms are rational and not too long."""
+    total = Fraction(0)
+    for size, count in counts.items():
+        root = _rational_root(Fraction(size, top), p.denominator)
+        if root is None or (root.denominator.bit_length() - 1) * p.numerator > _EXACT_BITS:
+            return None
+        total += count * root**p.numerator
+    root = _rational_root(total, (2 / p).denominator)
+    return root and root ** (2 / p).numerator
+
+
+def _rational_root(number: Fraction, k: int) -> Fraction | None:
+    """The k-th root of a positive number, if it is rational."""
+    from flint import fmpz
+
+    roots = []
+    for part in number.as_integer_ratio():
+        roots.append(int(fmpz(part).root(k)) if k < part.bit_length() else 1)
+        if roots[-1] ** k != part:
+            return None
+    return Fraction(*roots)
+
+
+def _nonzero_sign(enclose: Callable[[], arb]) -> int:
+    bits = _BITS
+    while not (sign := _sign_at(enclose, bits)):
+        bits *= 2
+    return sign
+
+
+def _sign_at(enclose: Callable[[], arb], bits: int) -> int:
+    """The sign if this many bits show it, else 0."""
+    with _precision(bits):
+        value = enclose()
+        return (value > 0) - (value < 0)
+
+
+@contextmanager
+def _precision(bits: int) -> Iterator[None]:
+    from flint import ctx
+
+    with _precision_holder:
+        before, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = before
+
+
+def _ball(number: Fraction | int) -> arb:
+    from flint import arb
+
+    return arb(number.numerator) / number.denominator
+
+
+def _ends(ball: arb) -> tuple[Fraction, Fraction]:
+    pairs = ball.lower().man_exp(), ball.upper().man_exp()
+    low, high = (int(mantissa) * Fraction(2) ** int(exponent) for mantissa, exponent in pairs)
+    return low, high

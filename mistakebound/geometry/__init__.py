@@ -4,7 +4,8 @@ Floats propose (`active_set`, `descent`), proved error bounds or exact arithmeti
 (`bracket`, `witness`, `wolfe`), and `search` chooses among them.
 """
 
-from mistakebound.geometry.record import Geometry, find_witness, measure
+from mistakebound.geometry.measurement import Measurement
+from mistakebound.geometry.spaces.euclidean import Geometry, find_witness, measure
 from mistakebound.geometry.witness import Witness
 
-__all__ = ["Geometry", "Witness", "find_witness", "measure"]
+__all__ = ["Geometry", "Measurement", "Witness", "find_witness", "measure"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from mistakebound.exact.numbers import ROUNDOFF
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.points import Points, Proposal, integers
+from mistakebound.geometry.points import Points, Proposal, integers, leading
 
 TIGHT = Fraction(1, 10**9)  # the relative width that a bracket aims for
 _NEGLIGIBLE = 1e-10  # a rounding bound above this share of the margin calls for exact arithmetic
@@ -62,15 +62,21 @@ def certify(points: Points, proposal: Proposal) -> Bracket:
 
     if length and distance - least / length < 4 * (spread + error / length):  # rounding matters
         if error > _NEGLIGIBLE * least:
-            contenders = points.contenders(w)
-            if sum(map(points.stored, contenders)) <= _EXACT_VALUES:
-                exact = Rationals(direction)
-                low = max(lowest_corner(points, exact, contenders)[1], Fraction(0)) ** 2
-                low /= exact.dot(exact)
+            low = exact_low(points, direction) or low
         if spread > _NEGLIGIBLE * distance and points.stored(rows) <= _EXACT_VALUES:
             point = mean(points, corners, weights)
             high = point.dot(point)
     return Bracket(low, high, direction, corners, weights)
+
+
+def exact_low(points: Points, direction: np.ndarray) -> Fraction | None:
+    """The squared margin of an integer vector, or 0; None if too many rows may set it."""
+    contenders = points.contenders(leading(direction))
+    if sum(map(points.stored, contenders)) > _EXACT_VALUES:
+        return None
+    w = Rationals(direction)
+    least = lowest_corner(points, w, contenders)[1]
+    return least**2 / w.dot(w) if least > 0 else Fraction(0)
 
 
 def mean(points: Points, corners: np.ndarray, weights: np.ndarray) -> Rationals:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from mistakebound.errors import InputError, quote
+from mistakebound.exact.dense import densify
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import ROUNDOFF, fraction, nearest
 from mistakebound.exact.powers import sign_of_powers
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.dense import densify
 
 LARGEST = 1e200  # of a kernel value, so that no sum of them overflows
 TINY = 1e-300  # covers any underflow

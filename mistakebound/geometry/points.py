@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mistakebound.exact.dense import densify
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.dense import densify
 
 _SAFE_EXPONENT = 100  # up to 2¹⁰⁰ either way, squares and their reciprocals are far from overflow
 

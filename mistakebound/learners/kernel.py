@@ -22,8 +22,8 @@ from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.dual.expansion import DualTrace, Expansion  # noqa: F401
-    from mistakebound.geometry.feature_space import FeatureGeometry
     from mistakebound.geometry.gram import Gram
+    from mistakebound.geometry.spaces.kernel import FeatureGeometry
 
 # The named kernels, and the options that each reads.
 KERNELS = {
@@ -102,7 +102,7 @@ class KernelPerceptron(Learner["DualTrace"]):
 
     def measure(self, data: Dataset) -> FeatureGeometry:
         """The radius and the largest margin in the kernel's feature space."""
-        from mistakebound.geometry.feature_space import measure_features
+        from mistakebound.geometry.spaces.kernel import measure_features
 
         self.initial(data, None, None)
         return data.remember(
@@ -126,10 +126,10 @@ class KernelPerceptron(Learner["DualTrace"]):
     def obstacle(self, data: Dataset) -> str | None:
         if self.kernel == "precomputed" and data.n != data.d:  # only some rows are visited
             return None
-        from mistakebound.geometry.feature_space import contradiction
+        from mistakebound.geometry.spaces.kernel import find_contradiction
 
         if self.kernel == "rbf":
-            rows = contradiction(data)
+            rows = find_contradiction(data)
         else:
             geometry = self.measure(data)
             rows = geometry.support if geometry.separable is False else None

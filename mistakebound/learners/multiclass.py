@@ -19,7 +19,7 @@ from mistakebound.text.words import format_number
 
 if TYPE_CHECKING:
     from mistakebound.families.multiclass.trace import MulticlassTrace  # noqa: F401
-    from mistakebound.geometry.classes import MulticlassGeometry
+    from mistakebound.geometry.spaces.multiclass import MulticlassGeometry
 
 DEMOTIONS = {"argmax": "the highest-scoring rival", "all others": "every other class"}
 TIES = {"mistake": "a tie for the top is a mistake", "first": "the first of the top classes wins"}
@@ -84,7 +84,7 @@ class MulticlassPerceptron(Learner["MulticlassTrace"]):
 
     def measure(self, data: Dataset) -> MulticlassGeometry:
         """The radius, and the largest margin of weights with a Frobenius norm of 1."""
-        from mistakebound.geometry.classes import measure_classes
+        from mistakebound.geometry.spaces.multiclass import measure_classes
 
         self.initial(data, None, None)
         return measure_classes(data, self.constant)
@@ -96,7 +96,7 @@ class MulticlassPerceptron(Learner["MulticlassTrace"]):
         return [Theorem("Multiclass Novikoff", novikoff)]
 
     def obstacle(self, data: Dataset) -> str | None:
-        from mistakebound.geometry.classes import class_numbers, reduction, rivals_of
+        from mistakebound.geometry.spaces.multiclass import class_numbers, reduction, rivals_of
 
         reduced = reduction(data, self.constant)
         if reduced is None or (witness := find_witness(reduced, bias=False)) is None:

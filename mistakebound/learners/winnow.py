@@ -20,7 +20,7 @@ from mistakebound.text.words import format_number
 if TYPE_CHECKING:
     from mistakebound.families.multiplicative.rule import WinnowRule
     from mistakebound.families.multiplicative.trace import WinnowTrace  # noqa: F401
-    from mistakebound.geometry.simplex import SimplexGeometry
+    from mistakebound.geometry.spaces.simplex import SimplexGeometry
 
 
 class _Multiplicative(Learner["WinnowTrace"]):
@@ -43,7 +43,7 @@ class _Multiplicative(Learner["WinnowTrace"]):
 
     def measure(self, data: Dataset) -> SimplexGeometry:
         """The largest |x|, and the largest margin of weights whose sizes sum to 1."""
-        from mistakebound.geometry.simplex import measure_simplex
+        from mistakebound.geometry.spaces.simplex import measure_simplex
 
         self.initial(data, None, None)
         return measure_simplex(data, signed=self.rule(data).signed)

@@ -9,9 +9,9 @@ from mistakebound.core.theorem import Setting, Verdict, judge
 from mistakebound.core.trace import Trace
 from mistakebound.engine.state import LOSS
 from mistakebound.errors import InputError
+from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.trace import LinearTrace
-from mistakebound.geometry.dense import densify
 from mistakebound.plot.style import brief
 
 EXACT_VALUES = 20_000  # a progression this small is read exactly, so that w = 0 is 0

@@ -10,9 +10,9 @@ import numpy as np
 from mistakebound.core.trace import Trace
 from mistakebound.engine.record import arrays_of
 from mistakebound.engine.state import KINDS
+from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.trace import LinearTrace
-from mistakebound.geometry.dense import densify
 from mistakebound.plot.classes import Group, groups
 from mistakebound.plot.history import (
     EXACT_VALUES,

@@ -11,7 +11,7 @@ import mistakebound as mb
 from mistakebound import KernelPerceptron
 from mistakebound.cli import execute
 from mistakebound.families.dual import state
-from mistakebound.geometry import feature_space
+from mistakebound.geometry.spaces import kernel as feature_space
 from tests.learners import references
 from tests.learners.cases import tied, visits
 from tests.learners.references import dot, exp

@@ -7,7 +7,7 @@ from sklearn.svm import LinearSVC
 import mistakebound as mb
 from mistakebound import MulticlassPerceptron
 from mistakebound.families.multiclass import trace as traces
-from mistakebound.geometry import classes
+from mistakebound.geometry.spaces import multiclass
 from tests.learners import references
 from tests.learners.cases import tied, visits
 
@@ -88,7 +88,7 @@ def test_two_classes_make_the_perceptron_and_its_bound(order):
 @pytest.mark.parametrize(("d", "k"), [(1, 2), (2, 3), (2, 7), (6, 4)])
 @pytest.mark.parametrize("dense", [0, 10**6])
 def test_the_generator_plants_its_margin(d, k, dense, monkeypatch):
-    monkeypatch.setattr(classes, "_DENSE_VALUES", dense)
+    monkeypatch.setattr(multiclass, "_DENSE_VALUES", dense)
     data = mb.separable_classes(80, d, k, margin=0.3, radius=3, seed=k)
     geometry = MulticlassPerceptron().measure(data)
     assert (geometry.margin, geometry.radius) == pytest.approx((0.3, 3), rel=1e-9)

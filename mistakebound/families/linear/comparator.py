@@ -15,8 +15,8 @@ from mistakebound.errors import InputError
 from mistakebound.exact.convert import as_vector
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
-from mistakebound.families.linear.ridge import Candidate, RidgePath
 from mistakebound.geometry.points import Points
+from mistakebound.geometry.ridge import Candidate, RidgePath
 
 _EXACT_VALUES = 2_000  # in data whose losses are summed exactly unasked
 _TIGHT_VALUES = 5_000_000  # and when a verdict hangs on them

@@ -16,12 +16,12 @@ from typing import Any
 import numpy as np
 
 from mistakebound.core.trace import Trace, brief_vector, points_like
+from mistakebound.exact.dense import densify
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
 from mistakebound.families.linear.weights import Weights
-from mistakebound.geometry.dense import densify
 from mistakebound.text.words import format_number
 
 _BLOCK = 1 << 18  # scores held at a time

@@ -8,12 +8,12 @@ import numpy as np
 
 from mistakebound.core.trace import Trace
 from mistakebound.engine.state import TIE
+from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.linear.predict import score_signs
 from mistakebound.families.linear.rule import LinearRule
 from mistakebound.families.linear.weights import Weights
-from mistakebound.geometry.dense import densify
 
 if TYPE_CHECKING:
     from mistakebound.families.linear.readouts import Hyperplane, Vote

@@ -19,7 +19,7 @@ from mistakebound.engine.entries import Entries, column
 from mistakebound.engine.state import RIGHT, TIE, UNSURE, WRONG, Kernels, State, row_by_row
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.families.multiclass import weights
-from mistakebound.geometry.classes import class_numbers
+from mistakebound.geometry.spaces.multiclass import class_numbers
 from mistakebound.jit import kernel
 
 _TINY = 1e-300  # covers underflow

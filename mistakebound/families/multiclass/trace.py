@@ -12,7 +12,7 @@ from mistakebound.exact.matrix import freeze
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.multiclass import weights
-from mistakebound.geometry.classes import class_numbers
+from mistakebound.geometry.spaces.multiclass import class_numbers
 
 _EXACT_VALUES = 200_000  # in the rows of a run whose floats still come from its exact weights
 _TABLED_WEIGHTS = 40

@@ -7,7 +7,7 @@ import numpy as np
 from mistakebound.core.learner import Initial
 from mistakebound.data.dataset import Dataset
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.classes import class_numbers
+from mistakebound.geometry.spaces.multiclass import class_numbers
 
 
 def start(learner: Any, data: Dataset, initial: Initial) -> list[Rationals]:

@@ -27,10 +27,10 @@ from mistakebound.engine.state import (
     row_by_row,
 )
 from mistakebound.errors import InputError
+from mistakebound.exact.dense import densify
 from mistakebound.exact.matrix import Matrix, freeze
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.powers import sign_of_powers
-from mistakebound.geometry.dense import densify
 from mistakebound.geometry.disjunction import takes_only
 from mistakebound.jit import kernel, summing_kernel
 

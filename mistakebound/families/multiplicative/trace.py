@@ -8,11 +8,11 @@ import numpy as np
 
 from mistakebound.core.trace import TABLE_VALUES, Trace, weight_columns
 from mistakebound.engine.state import TIE
+from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.families.multiplicative.rule import WinnowRule
 from mistakebound.families.multiplicative.state import signed_sum
-from mistakebound.geometry.dense import densify
 
 _WRITTEN_BITS = 4_000  # in the longest weight that is still written out exactly
 _TABLED_POWER = 40

@@ -7,7 +7,7 @@ whose squared radius is 2R².
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
@@ -17,41 +17,23 @@ from mistakebound.data.labels import Labels
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import nearest
 from mistakebound.exact.rationals import Rationals
+from mistakebound.geometry.measurement import Bounds, Measurement
 from mistakebound.geometry.points import Points
 from mistakebound.geometry.radius import radius_squared
-from mistakebound.geometry.record import Geometry, measure
-from mistakebound.geometry.summary import Bounds, Summary
+from mistakebound.geometry.spaces.euclidean import Geometry, measure
 
 _DENSE_VALUES, _MOST_VALUES = 2_000_000, 40_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MulticlassGeometry(Summary):
+class MulticlassGeometry(Measurement):
     """What is certified about the points with `bias` appended (0 for none)."""
 
-    bias: Fraction
     _data: Dataset
     _reduced: Geometry | None  # None if the reduction is too large to make
 
     space = "by a weight vector for each class"
     formula = "2R²/γ²"
-
-    @property
-    def separable(self) -> bool | None:
-        return self._reduced.separable if self._reduced else None
-
-    @property
-    def radius_squared(self) -> Bounds:
-        if self._reduced is None:
-            return radius_squared(Points(self._data.matrix, self._data.y, self.bias), 0)
-        low, high = self._reduced.radius_squared
-        return low / 2, high / 2
-
-    @property
-    def margin_squared(self) -> Bounds:
-        if self._reduced is None:
-            return Fraction(0), 2 * self.radius_squared[1]
-        return self._reduced.margin_squared
 
     @property
     def separator(self) -> np.ndarray | None:
@@ -65,8 +47,8 @@ class MulticlassGeometry(Summary):
         pairs = self._reduced.support if self._reduced else np.zeros(0, int)
         return np.unique(pairs // (len(self._data.classes) - 1))
 
-    def tightened(self) -> MulticlassGeometry:
-        return replace(self, _reduced=self._reduced and self._reduced.tightened())
+    def _tighten(self) -> MulticlassGeometry:
+        return _record(self._data, self.bias, self._reduced.tightened()) if self._reduced else self
 
     def _factor(self) -> Bounds:
         return Fraction(2), Fraction(2)
@@ -80,7 +62,16 @@ def measure_classes(data: Dataset, bias: Fraction) -> MulticlassGeometry:
     True
     """
     reduced = reduction(data, bias)
-    return MulticlassGeometry(bias, data, None if reduced is None else measure(reduced, bias=False))
+    if reduced is not None:
+        return _record(data, bias, measure(reduced, bias=False))
+    radius = radius_squared(Points(data.matrix, data.y, bias), 0)
+    return MulticlassGeometry(radius, (Fraction(0), 2 * radius[1]), None, data, None, bias=bias)
+
+
+def _record(data: Dataset, bias: Fraction, reduced: Geometry) -> MulticlassGeometry:
+    (low, high), margin = reduced.radius_squared, reduced.margin_squared
+    radius = low / 2, high / 2
+    return MulticlassGeometry(radius, margin, reduced.separable, data, reduced, bias=bias)
 
 
 def class_numbers(data: Dataset) -> np.ndarray:

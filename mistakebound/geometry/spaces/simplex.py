@@ -8,20 +8,19 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from mistakebound.data.dataset import Dataset
+from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import ROUNDOFF
 from mistakebound.exact.powers import log_bounds
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.dense import densify
 from mistakebound.geometry.interior import game_strategies
+from mistakebound.geometry.measurement import NO_MARGIN, Bounds, Measurement
 from mistakebound.geometry.points import integers
-from mistakebound.geometry.record import find_witness
-from mistakebound.geometry.summary import Bounds, Summary
+from mistakebound.geometry.spaces.euclidean import find_witness
 
 _SMALL, _MODEST = 400, 6_000  # values that exact arithmetic takes on unasked, and on request
 _ROWS, _COLUMNS = 5_000, 64  # in the first pool
@@ -30,15 +29,15 @@ _EXACT_VALUES = 20_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class SimplexGeometry(Summary):
+class SimplexGeometry(Measurement):
     """R is the largest |x|, and `separator` the u that attains the margin, with Σ|u| = 1."""
 
-    radius_squared: Bounds
     exact_margin: Bounds
-    separable: bool | None
-    separator: np.ndarray
     signed: bool
     _data: Dataset
+    _weights: np.ndarray
+
+    normalization = "Σ|u| = 1"
 
     @property
     def space(self) -> str:
@@ -49,14 +48,10 @@ class SimplexGeometry(Summary):
         return f"2R²·ln({'2' * self.signed}d)/γ²"
 
     @property
-    def margin_squared(self) -> Bounds:
-        return self.exact_margin[0] ** 2, self.exact_margin[1] ** 2
+    def separator(self) -> np.ndarray | None:
+        return self._weights if self.separable else None
 
-    def tightened(self) -> SimplexGeometry:
-        return self._tightened
-
-    @cached_property
-    def _tightened(self) -> SimplexGeometry:
+    def _tighten(self) -> SimplexGeometry:
         (low, high), data = self.exact_margin, self._data
         if low == high or data.n * data.d * (1 + self.signed) > _MODEST:
             return self
@@ -78,7 +73,7 @@ def measure_simplex(data: Dataset, *, signed: bool) -> SimplexGeometry:
         small = data.n * data.d * (1 + signed) <= _SMALL
         found = _certified(data, signed, *(_exact_game if small else _float_game)(data, signed))
         if found.separable is None and find_witness(data, bias=False):
-            return replace(found, separable=False, exact_margin=(Fraction(0), Fraction(0)))
+            return replace(found, separable=False, margin_squared=NO_MARGIN, exact_margin=NO_MARGIN)
         return found.tightened() if found.separable is None else found
 
     return data.remember(("simplex", signed), compute)
@@ -110,8 +105,9 @@ def _certified(
     radius = Fraction(np.abs(exact.numerators).max(initial=0), exact.denominator)
     high = high if len(rows) else radius
     separable = True if low > 0 else False if high <= 0 else None
-    margin = max(low, Fraction(0)), max(high, Fraction(0))
-    return SimplexGeometry((radius**2, radius**2), margin, separable, u.floats(), signed, data)
+    low, high = max(low, Fraction(0)), max(high, Fraction(0))
+    squares = (radius**2, radius**2), (low**2, high**2)
+    return SimplexGeometry(*squares, separable, (low, high), signed, data, u.floats())
 
 
 def _error(terms: int, largest: float) -> float:

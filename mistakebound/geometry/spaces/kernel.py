@@ -11,7 +11,6 @@ import math
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
 
 import numpy as np
 
@@ -24,43 +23,36 @@ from mistakebound.geometry import active_set
 from mistakebound.geometry.blas import single_threaded
 from mistakebound.geometry.gram import TINY, Gram, Polynomial, Precomputed, Radial
 from mistakebound.geometry.interior import nearest_weights
+from mistakebound.geometry.measurement import NO_MARGIN, Bounds, Measurement
 from mistakebound.geometry.points import Points
-from mistakebound.geometry.record import find_witness, measure
-from mistakebound.geometry.summary import Bounds, Summary
+from mistakebound.geometry.spaces.euclidean import find_witness, measure
 
 _POOL, _FEATURED, _LARGEST_POOL = 200, 500, 4_000  # rows solved on at once
 _UNTHREADED = 25  # rows, so few that BLAS uses one thread anyway
 _WORK = 5e11  # multiplications for the whole search
 _CHECKABLE = 5e10  # the work of a whole Gram matrix, to test whether it is definite
 _EXACT_SUPPORT, _EXACT_VALUES = 150, 300_000  # the most that exact arithmetic takes on
-_NONE = Fraction(0), Fraction(0)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FeatureGeometry(Summary):
+class FeatureGeometry(Measurement):
     """What is certified about the kernel K + bias² on the data.
 
     `definite` is False for a kernel that has no feature space on these points, and None if there
     are too many to check. `support` holds the rows that determine the margin, or a witness's.
     """
 
-    radius_squared: Bounds
-    margin_squared: Bounds
-    separable: bool | None
-    definite: bool | None
-    support: np.ndarray
     _gram: Gram
     _y: np.ndarray
-    bias: Fraction
+    _support: np.ndarray
 
     space = "in the kernel's feature space"
 
-    def tightened(self) -> FeatureGeometry:
-        """The same with the exact margin and radius, if they are rational and affordable."""
-        return self._tightened
+    @property
+    def support(self) -> np.ndarray:
+        return self._support
 
-    @cached_property
-    def _tightened(self) -> FeatureGeometry:
+    def _tighten(self) -> FeatureGeometry:
         from flint import fmpq, fmpq_mat
 
         gram, y, rows, n = self._gram, self._y, self.support, len(self._y)
@@ -107,13 +99,15 @@ def measure_features(gram: Gram, data: Dataset, bias: Fraction) -> FeatureGeomet
     if isinstance(gram, Polynomial) and (gram.degree, gram.gamma, gram.coef0) == (1, 1, 0):
         plain = measure(data, bias=bias or False)  # which resolves far smaller margins
         squares = plain.radius_squared, plain.margin_squared
-        return FeatureGeometry(*squares, plain.separable, True, plain.support, gram, y, bias)
+        return FeatureGeometry(*squares, plain.separable, gram, y, plain.support, bias=bias)
     diagonal = gram.diagonal() + offset
     doubt = (gram.relative + 4 * ROUNDOFF) * (np.abs(diagonal) + offset) + gram.spreads[0] ** 2
     radius = Fraction(max((diagonal - doubt).max(), 0)), Fraction((diagonal + doubt).max() + TINY)
     if isinstance(gram, Radial):
         radius = 1 + bias**2, 1 + bias**2
-    unknown = FeatureGeometry(radius, _NONE, None, None, np.zeros(0, int), gram, y, bias)
+    unknown = FeatureGeometry(
+        radius, NO_MARGIN, None, gram, y, np.zeros(0, int), bias=bias, definite=None
+    )
     checkable = isinstance(gram, Precomputed) or data.n**2 * (gram.cost + data.n / 3) < _CHECKABLE
     if not (gram.definite or checkable):
         return unknown
@@ -122,11 +116,11 @@ def measure_features(gram: Gram, data: Dataset, bias: Fraction) -> FeatureGeomet
         if defect is None:
             return replace(unknown, definite=False)
         margin, support = _bracket(gram, y, offset, defect)
-    found = replace(unknown, definite=True, margin_squared=margin, support=support)
+    found = replace(unknown, definite=True, margin_squared=margin, _support=support)
     if margin[0]:
         return replace(found, separable=True)
     if (rows := witness_rows(gram, data, bias, support)) is not None:
-        return replace(found, separable=False, margin_squared=_NONE, support=rows)
+        return replace(found, separable=False, margin_squared=NO_MARGIN, _support=rows)
     return replace(found, separable=True if isinstance(gram, Radial) else None)
 
 
@@ -135,7 +129,7 @@ def witness_rows(
 ) -> np.ndarray | None:
     """Rows with the origin in the hull of their signed features, sought among the suspects."""
     if isinstance(gram, Radial):
-        return contradiction(data)
+        return find_contradiction(data)
     columns = suspects if gram.definite else np.arange(data.n)
     if len(suspects) > _EXACT_SUPPORT or len(suspects) * len(columns) > _EXACT_VALUES:
         return None
@@ -144,7 +138,7 @@ def witness_rows(
     return None if witness is None else suspects[witness.rows]
 
 
-def contradiction(data: Dataset) -> np.ndarray | None:
+def find_contradiction(data: Dataset) -> np.ndarray | None:
     """Two equal points with different labels. Distinct points have independent RBF features."""
     X, seen = data.X, dict[tuple[int, int], int]()
     for row in range(data.n):

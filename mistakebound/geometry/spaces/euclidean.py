@@ -1,9 +1,9 @@
-"""`measure`, and the record that it returns."""
+"""The Euclidean radius and margin, which the perceptrons' bounds need."""
 
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
 
@@ -15,6 +15,7 @@ from mistakebound.exact import numbers
 from mistakebound.exact.matrix import freeze
 from mistakebound.exact.rationals import Rationals
 from mistakebound.geometry.bracket import Bracket
+from mistakebound.geometry.measurement import NO_MARGIN, Bounds, Measurement, round_roots
 from mistakebound.geometry.points import Points, leading
 from mistakebound.geometry.radius import radius_squared
 from mistakebound.geometry.search import search, tighten
@@ -22,9 +23,6 @@ from mistakebound.geometry.witness import Witness
 from mistakebound.text import notebook
 from mistakebound.text.words import format_number
 
-Bounds = tuple[Fraction, Fraction]
-
-_ZERO = Fraction(0), Fraction(0)
 _RADIUS_VALUES = 1_000  # exact values read for the radius unasked
 _TIGHT_RADIUS_VALUES = 500_000  # and on request
 
@@ -59,58 +57,26 @@ def find_witness(data: Dataset, *, bias: bool | numbers.Number) -> Witness | Non
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Geometry:
+class Geometry(Measurement):
     """What is certified about the points with `bias` appended (0 for none).
 
     `radius_squared` and `margin_squared` are exact (low, high) bounds. Every float is rounded
     outward from them, so that it is safe in a mistake bound.
     """
 
-    bias: Fraction
-    radius_squared: Bounds
     _points: Points
     _found: Bracket | Witness
-    _scale: Fraction = field(default=Fraction(1))  # of the data, against `_points`
+    _parent: tuple[Geometry, Fraction] | None = None  # scaled data shares the two fields above
 
     @property
-    def separable(self) -> bool | None:
-        """True or False, both proved; None if the work allowed settled neither."""
-        if self.witness:
-            return False
-        return True if self.margin_squared[0] else None
+    def bracket(self) -> Bracket | None:
+        """The certificate of the margin, up to the data's scale; None if there is a witness."""
+        return self._found if isinstance(self._found, Bracket) else None
 
     @property
     def witness(self) -> Witness | None:
         """The proof that the data is not separable."""
         return self._found if isinstance(self._found, Witness) else None
-
-    @cached_property
-    def margin_squared(self) -> Bounds:
-        """Bounds on γ²; zeros if the data is not separable."""
-        if isinstance(self._found, Witness):
-            return _ZERO
-        return self._found.low * self._scale**2, self._found.high * self._scale**2
-
-    @cached_property
-    def radius(self) -> float:
-        """The greatest length of a point, rounded up."""
-        return _roots(self.radius_squared)[1]
-
-    @property
-    def margin(self) -> float:
-        """The largest margin, rounded down."""
-        return self.margin_bounds[0]
-
-    @cached_property
-    def margin_bounds(self) -> tuple[float, float]:
-        """Floats on either side of the largest margin."""
-        return _roots(self.margin_squared)
-
-    @cached_property
-    def bound(self) -> float | None:
-        """R²/γ² rounded up, if the data is separable."""
-        low = self.margin_squared[0]
-        return numbers.float_above(self.radius_squared[1] / low) if low else None
 
     @cached_property
     def direction(self) -> Rationals | None:
@@ -154,22 +120,31 @@ class Geometry:
             return math.inf, math.inf
         found = search(Points(points.matrix, points.y, affine=True))
         assert isinstance(found, Bracket)
-        return _roots((max(found.low, self.margin_squared[0]), found.high))
+        return round_roots((max(found.low, self.margin_squared[0]), found.high))
 
-    def tightened(self) -> Geometry:
-        """The same with the exact margin and radius, as far as each is affordable."""
-        return self._tightened
+    def summarize(self) -> str:
+        where, radius = self.space.capitalize(), f"R = {self.radius:.7g}"
+        if self.bias:
+            where += f" ({format_number(self.bias)} appended to each row)"
+        if self.separable is None:
+            high = self.margin_bounds[1]
+            return f"{where}: separability could not be certified; γ ≤ {high:.7g}, {radius}"
+        if self.witness:
+            return f"{where}: not separable, {radius}"
+        return f"{where}: separable, {self._format_figures()}"
 
-    @cached_property
-    def _tightened(self) -> Geometry:
+    def _tighten(self) -> Geometry:
+        if self._parent:
+            parent, factor = self._parent
+            return self if parent.tightened() is parent else _scale(parent.tightened(), factor)
         found, radius = self._found, self.radius_squared
         if isinstance(found, Bracket) and 0 < found.low < found.high:
             found = tighten(self._points, found)
         if radius[0] < radius[1]:
-            radius = _times(radius_squared(self._points, _TIGHT_RADIUS_VALUES), self._scale)
+            radius = radius_squared(self._points, _TIGHT_RADIUS_VALUES)
         if found is self._found and radius == self.radius_squared:
             return self
-        return replace(self, radius_squared=radius, _found=found)
+        return _record(self._points, radius, found)
 
     def _repr_html_(self) -> str:
         how = f"with {format_number(self.bias)} appended" if self.bias else "through the origin"
@@ -197,13 +172,23 @@ class Geometry:
 
 def _measure(data: Dataset, constant: Fraction) -> Geometry:
     if data.scaled_from and not constant:
-        parent, factor = measure(data.scaled_from[0], bias=False), data.scaled_from[1]
-        radius = _times(parent.radius_squared, factor)
-        return replace(parent, radius_squared=radius, _scale=parent._scale * factor)
+        return _scale(measure(data.scaled_from[0], bias=False), data.scaled_from[1])
     points = Points(data.matrix, data.y, constant)
     found = search(points)
     assert found is not None
-    return Geometry(constant, radius_squared(points, _RADIUS_VALUES), points, found)
+    return _record(points, radius_squared(points, _RADIUS_VALUES), found)
+
+
+def _record(points: Points, radius: Bounds, found: Bracket | Witness) -> Geometry:
+    if isinstance(found, Witness):
+        return Geometry(radius, NO_MARGIN, False, points, found, bias=points.bias)
+    separable = True if found.low else None
+    return Geometry(radius, (found.low, found.high), separable, points, found, bias=points.bias)
+
+
+def _scale(parent: Geometry, factor: Fraction) -> Geometry:
+    radius, margin = _times(parent.radius_squared, factor), _times(parent.margin_squared, factor)
+    return replace(parent, radius_squared=radius, margin_squared=margin, _parent=(parent, factor))
 
 
 def _constant(data: Dataset, bias: bool | numbers.Number) -> Fraction:
@@ -222,8 +207,3 @@ def _constant(data: Dataset, bias: bool | numbers.Number) -> Fraction:
 
 def _times(squares: Bounds, factor: Fraction) -> Bounds:
     return squares[0] * factor**2, squares[1] * factor**2
-
-
-def _roots(squares: Bounds) -> tuple[float, float]:
-    low, high = numbers.root_bounds(squares[0])[0], numbers.root_bounds(squares[1])[1]
-    return numbers.float_below(low), numbers.float_above(high)

@@ -47,7 +47,7 @@ def panels(
 
 def series(k: int) -> dict[str, Any]:
     """The colour and marker of the k-th line."""
-    return dict(zip(("color", "marker"), style.look(k), strict=True))
+    return dict(zip(("color", "marker"), style.get_look(k), strict=True))
 
 
 def counts(ax: Axes, x: Any, rows: Any, k: int, name: str) -> None:

@@ -5,47 +5,102 @@ from matplotlib.axes import Axes
 
 from mistakebound.core.trace import Trace
 from mistakebound.plot import style
-from mistakebound.plot.history import checked, checkpoints, erred, headline, mistake_bound
-from mistakebound.plot.style import BLUE, number
+from mistakebound.plot.style import BLUE
+from mistakebound.plot.traces import (
+    check_trace,
+    choose_checkpoints,
+    describe_run,
+    judge_mistakes,
+    mark_mistakes,
+)
+from mistakebound.text.words import format_rounded
 
 _BARS, _BINS = 60, 400
-NEAR = 4  # a bound more than this many times the count would flatten the picture
 
 
 def cumulative(
     trace: Trace, *, ax: Axes | None = None, label: str | None = None, bound: bool = True
 ) -> Axes:
-    """Mistakes against examples seen. Runs drawn on the same axes each get their own line."""
-    verdict = mistake_bound(checked(trace)) if bound else None
-    ax = style.axes(ax)
+    """Draw mistakes against examples seen. Runs on the same axes each get their own line.
+
+    Parameters
+    ----------
+    trace : Trace
+        The run.
+    ax : matplotlib Axes, optional
+        Where to draw; by default, a new pyplot figure.
+    label : str, optional
+        The run's name in the legend; by default, the learner's.
+    bound : bool, default True
+        Whether to show the best known bound that holds over any number of passes.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> from matplotlib.figure import Figure
+    >>> data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> trace = mb.run(mb.OriginPerceptron(), data)
+    >>> ax = mb.plot.cumulative(trace, ax=Figure().subplots(), label="mine", bound=False)
+    >>> ax.get_legend_handles_labels()[1]
+    ['mine: 2']
+    """
+    check_trace(trace)
+    verdict = judge_mistakes(trace) if bound else None
+    ax = style.get_axes(ax)
     drawn = sum(line.get_gid() == "cumulative" for line in ax.lines)
-    colour, dashes = style.look(drawn)[0], style.DASHES[drawn % len(style.DASHES)]
-    k = checkpoints(checked(trace).mistakes, 4_000)[1:]
-    seen, made = [0, *(trace.steps[erred(trace)][k - 1] + 1), trace.visits], [0, *k, trace.mistakes]
-    name = style.plain(trace.learner.title if label is None else label)
+    colour, dashes = style.get_look(drawn)[0], style.DASHES[drawn % len(style.DASHES)]
+    k = choose_checkpoints(trace.mistakes, 4_000)[1:]
+    seen, made = (
+        [0, *(trace.steps[mark_mistakes(trace)][k - 1] + 1), trace.visits],
+        [0, *k, trace.mistakes],
+    )
+    name = style.escape(trace.learner.title if label is None else label)
     name += f": {trace.mistakes:,}" + ("" if trace.converged else f" so far ({trace.status})")
     ax.step(seen, made, dashes, where="post", color=colour, label=name, gid="cumulative")
     end, fill = ("o", colour) if trace.converged else (">", "white")
     ax.plot(seen[-1], made[-1], end, color=colour, markerfacecolor=fill, clip_on=False, zorder=3)
     if verdict and verdict.bound is not None:
-        words = f"bound {number(verdict.bound)}"
-        source = f"\n({style.plain(verdict.theorem)})"
-        if verdict.bound <= NEAR * max(trace.mistakes, 1):
-            ax.axhline(
-                verdict.bound, color=colour, linestyle=":", label=words + source, gid="bound"
-            )
-        else:
-            style.note(ax, f"{words}, off the scale{source}")
-    style.count_scale(ax.xaxis)
-    style.count_scale(ax.yaxis)
-    title = "" if drawn else headline(trace)
-    return style.finish(ax, "examples seen", "mistakes", title, legend="lower right")
+        words = f"bound {format_rounded(verdict.bound)}"
+        source = f"\n({style.escape(verdict.theorem)})"
+        look = {"color": colour, "linestyle": ":"}
+        style.draw_bound(ax, ax.axhline, verdict.bound, trace.mistakes, words, source, **look)
+    style.tick_counts(ax.xaxis, ax.yaxis)
+    title = "" if drawn else describe_run(trace)
+    return style.label_axes(ax, "examples seen", "mistakes", title, legend="lower right")
 
 
 def per_pass(trace: Trace, *, ax: Axes | None = None) -> Axes:
-    """The mistakes in each pass, from pass 1; of many passes, the mean and range over stretches."""
-    passes, epochs = checked(trace).passes[erred(trace)], trace.epochs
-    ax = style.axes(ax)
+    """Draw the mistakes in each pass, from pass 1.
+
+    Of many passes, it draws the mean and the range over stretches of them.
+
+    Parameters
+    ----------
+    trace : Trace
+        The run.
+    ax : matplotlib Axes, optional
+        Where to draw; by default, a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> from matplotlib.figure import Figure
+    >>> data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> trace = mb.run(mb.OriginPerceptron(), data)
+    >>> ax = mb.plot.per_pass(trace, ax=Figure().subplots())
+    >>> [int(bar.get_height()) for bar in ax.patches]
+    [2, 0]
+    """
+    passes, epochs = check_trace(trace).passes[mark_mistakes(trace)], trace.epochs
+    ax = style.get_axes(ax)
     if epochs <= _BARS:
         counts = np.bincount(passes, minlength=epochs)
         bars = ax.bar(np.arange(1, epochs + 1), counts, color=BLUE)
@@ -62,7 +117,7 @@ def per_pass(trace: Trace, *, ax: Axes | None = None) -> Axes:
             mean, edges + 0.5, baseline=None, color=BLUE, linewidth=1.2, label=label, zorder=2
         )
         if width > 1:
-            least, most = _ranges(passes, edges)
+            least, most = _find_ranges(passes, edges)
             ax.stairs(
                 most,
                 edges + 0.5,
@@ -73,12 +128,13 @@ def per_pass(trace: Trace, *, ax: Axes | None = None) -> Axes:
                 label="least to most",
             )
     ax.set_ylim(0, 1.12 * max(ax.dataLim.y1, 1))
-    style.count_scale(ax.xaxis)
-    style.count_scale(ax.yaxis)
-    return style.finish(ax, "pass", "mistakes in the pass", headline(trace), legend="upper right")
+    style.tick_counts(ax.xaxis, ax.yaxis)
+    return style.label_axes(
+        ax, "pass", "mistakes in the pass", describe_run(trace), legend="upper right"
+    )
 
 
-def _ranges(passes: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _find_ranges(passes: np.ndarray, edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The least and most mistakes of a pass between edges. Clean passes at the end cost nothing."""
     counts = np.bincount(passes, minlength=min(passes.max(initial=0) + 2, edges[-1]))
     starts = edges[edges < len(counts)]

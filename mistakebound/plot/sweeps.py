@@ -1,42 +1,69 @@
 """Many runs at once. The count of a run that did not converge is drawn as a lower limit."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
 from mistakebound.core.theorem import VIOLATED
-from mistakebound.errors import InputError
+from mistakebound.errors import InputError, check_choice
 from mistakebound.plot import style
-from mistakebound.plot.counts import NEAR
-from mistakebound.plot.style import GREY, INK, plain
-from mistakebound.plot.tables import UNFINISHED, column, grouped, span, table_of
+from mistakebound.plot.style import GREY, INK, escape
+from mistakebound.text.words import format_span
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _BINS = 60
 _CELLS = 400  # along each axis; runs in one cell share a marker
+UNFINISHED = "unfinished: at least this many"
+_GROUPS = 24
 
 
 def against_bound(
     runs: Any, *, ax: Axes | None = None, x: str | None = None, by: str | None = None
 ) -> Axes:
-    """Each run's mistakes, and its bound, against the column `x`; `by` names a column of groups.
+    """Draw each run's mistakes, and its bound, against a column.
 
-    Unless given, `x` is the scale if that alone varies, or else the bound if it varies, or else
-    the run's number.
+    Parameters
+    ----------
+    runs : DataFrame or Report
+        The table of `sweep`, the report of `verify`, or any table with a `mistakes` column.
+    ax : matplotlib Axes, optional
+        Where to draw; by default, a new pyplot figure.
+    x : str, optional
+        The column along the x axis. By default it is the scale if that alone varies, or else the
+        first that varies of the bound and the start, or else the run's number.
+    by : str, optional
+        The column that groups the runs; by default, the learner.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> from matplotlib.figure import Figure
+    >>> data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> runs = mb.sweep(mb.OriginPerceptron(), data, scales=[1, 10])
+    >>> mb.plot.against_bound(runs, ax=Figure().subplots()).get_xlabel()
+    'scale'
     """
-    table = table_of(runs)
+    table = read_runs(runs)
     if "run" not in table:
         table["run"] = np.arange(len(table))
-    x = x or _varied(table)
+    x = x or _choose_x(table)
     try:
-        table["place"] = column(table, x, "x").astype(float)
+        table["place"] = _get_column(table, x, "x").astype(float)
     except InputError:
         raise
     except (TypeError, ValueError):
         raise InputError(f"x must name a column of numbers, and {x} is not one") from None
-    parts, placed = grouped(table, by), table[np.isfinite(table["place"])]
-    ax = style.axes(ax)
+    parts, placed = _group_runs(table, by), table[np.isfinite(table["place"])]
+    ax = style.get_axes(ax)
     if placed.empty:
         return style.explain(
             ax, "There are no runs to draw." if table.empty else f"No run has a {x}."
@@ -45,10 +72,10 @@ def against_bound(
     log_x = low > 0 and x not in ("run", "start", "seed") and (x == "bound" or high >= 10 * low)
 
     for k, (name, part) in enumerate(parts):
-        part, (colour, marker) = part[np.isfinite(part["place"])], style.look(k)
+        part, (colour, marker) = part[np.isfinite(part["place"])], style.get_look(k)
         size = 5 if len(part) < 200 else 3
         done, unfinished = (
-            _marks(part[chosen], log_x) for chosen in (part["final"], ~part["final"])
+            _place_marks(part[chosen], log_x) for chosen in (part["final"], ~part["final"])
         )
         label = name or ("runs" if len(done[0]) else None)
         ax.plot(
@@ -71,64 +98,86 @@ def against_bound(
         ax.plot([], [], "^", color=GREY, fillstyle="none", label=UNFINISHED)
     if "outcome" in placed and len(broken := placed[placed["outcome"] == VIOLATED]):
         ax.plot(
-            *_marks(broken, log_x), "x", color=INK, markersize=10, label="violated", gid="violated"
+            *_place_marks(broken, log_x),
+            "x",
+            color=INK,
+            markersize=10,
+            label="violated",
+            gid="violated",
         )
     if len(placed) < len(table):
-        style.note(ax, f"not shown: {len(table) - len(placed):,} with no {plain(x)}")
+        style.add_note(ax, f"not shown: {len(table) - len(placed):,} with no {escape(x)}")
     if log_x:
-        style.log_scale(ax, "x")
+        style.set_log_scale(ax, "x")
     elif (placed["place"] % 1 == 0).all():
-        style.count_scale(ax.xaxis)
-    style.log_scale(ax, "y", None if placed["mistakes"].min() > 0 else 1)
-    return style.finish(ax, plain(x), "mistakes", legend="upper left" if x == "bound" else "best")
+        style.tick_counts(ax.xaxis)
+    style.set_log_scale(ax, "y", None if placed["mistakes"].min() > 0 else 1)
+    return style.label_axes(ax, x, "mistakes", legend="upper left" if x == "bound" else "best")
 
 
 def spread(runs: Any, *, ax: Axes | None = None, by: str | None = None) -> Axes:
-    """A histogram of the runs' mistakes, with their bound. Of a report, it takes the orderings."""
-    table = table_of(runs)
+    """Draw a histogram of the runs' mistakes, with their bound.
+
+    Of a report, it takes the orderings.
+
+    Parameters
+    ----------
+    runs : DataFrame or Report
+        The table of `sweep`, the report of `verify`, or any table with a `mistakes` column.
+    ax : matplotlib Axes, optional
+        Where to draw; by default, a new pyplot figure.
+    by : str, optional
+        The column that groups the runs; by default, the learner.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> from matplotlib.figure import Figure
+    >>> data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> runs = mb.sweep(mb.OriginPerceptron(), data, orders=5)
+    >>> mb.plot.spread(runs, ax=Figure().subplots()).get_legend_handles_labels()[1]
+    ['5 finished, with 2', 'bound 2']
+    """
+    table = read_runs(runs)
     if "varied" in table and by != "varied" and (table["varied"] == "orderings").any():
         table = table[table["varied"] == "orderings"]
-    parts = list(grouped(table, by))
-    ax = style.axes(ax)
+    parts = list(_group_runs(table, by))
+    ax = style.get_axes(ax)
     if table.empty:
         return style.explain(ax, "There are no runs to draw.")
     least, most = int(table["mistakes"].min()), int(table["mistakes"].max())
     width = -(-(most - least + 1) // _BINS)
     edges = np.arange(least, most + width + 1, width) - 0.5
     for k, (name, part) in enumerate(parts):
-        colour, prefix = style.look(k)[0], f"{name}: " if name else ""
+        colour, prefix = style.get_look(k)[0], f"{name}: " if name else ""
         counts, final = part["mistakes"], part["final"]
         done, every = np.histogram(counts[final], edges)[0], np.histogram(counts, edges)[0]
         lefts = edges[:-1] + width * (0.05 + 0.9 * k / len(parts))
         bars = lefts, lefts + width * 0.9 / len(parts)
         if final.any():
-            label = f"{prefix}{final.sum():,} finished, with {span(counts[final])}"
+            span = format_span(counts[final].min(), counts[final].max())
+            label = f"{prefix}{final.sum():,} finished, with {span}"
             _draw_bars(ax, *bars, 0 * done, done, facecolor=colour, label=label, gid="final")
         if not final.all():
             label = f"{prefix}{(~final).sum():,} {UNFINISHED}"
             hollow = {"facecolor": "none", "edgecolor": colour, "hatch": "////"}
             _draw_bars(ax, *bars, done, every, **hollow, label=label, gid="unfinished")
         if len(bounds := part["bound"].dropna()):
-            label, shared = f"{prefix}bound {span(bounds)}", bounds.nunique() == 1
-            if not shared:
-                style.note(ax, f"{label}, by run")
-            elif bounds.min() <= NEAR * max(most, 1):
-                ax.axvline(
-                    bounds.min(),
-                    ymax=0.8,
-                    color=colour if name else INK,
-                    linestyle="--",
-                    label=label,
-                    gid="bound",
-                )
+            label = f"{prefix}bound {format_span(bounds.min(), bounds.max())}"
+            if bounds.nunique() > 1:
+                style.add_note(ax, f"{label}, by run")
             else:
-                style.note(ax, f"{label}, off the scale")
+                look = {"ymax": 0.8, "color": colour if name else INK, "linestyle": "--"}
+                style.draw_bound(ax, ax.axvline, bounds.min(), most, label, **look)
     ax.update_datalim([(max(least - 2, 0), 0), (most + 2, 0)])
     ax.autoscale_view()
     ax.set_ylim(0, ax.dataLim.y1 * (1.05 + 0.1 * len(ax.get_legend_handles_labels()[0])))
-    style.count_scale(ax.xaxis)
-    style.count_scale(ax.yaxis)
-    return style.finish(ax, "mistakes", "runs", legend="upper right")
+    style.tick_counts(ax.xaxis, ax.yaxis)
+    return style.label_axes(ax, "mistakes", "runs", legend="upper right")
 
 
 def _draw_bars(ax: Axes, left: Any, right: Any, low: Any, high: Any, **look: Any) -> None:
@@ -137,7 +186,7 @@ def _draw_bars(ax: Axes, left: Any, right: Any, low: Any, high: Any, **look: Any
     ax.add_collection(PolyCollection(list(corners[high > low]), linewidth=0.6, **look))
 
 
-def _varied(table: Any) -> str:
+def _choose_x(table: Any) -> str:
     varying = {
         name
         for name in ("scale", "w0", "start", "bound")
@@ -148,7 +197,7 @@ def _varied(table: Any) -> str:
     return "bound" if "bound" in varying else "start" if "start" in varying else "run"
 
 
-def _marks(part: Any, log_x: bool, y: str = "mistakes") -> tuple[np.ndarray, ...]:
+def _place_marks(part: Any, log_x: bool, y: str = "mistakes") -> tuple[np.ndarray, ...]:
     """The runs' places, less any that are too close to another to be seen."""
     xs, ys = part["place"].to_numpy(float), part[y].to_numpy(float)
     if len(xs) <= 5_000:
@@ -170,22 +219,35 @@ def _draw_bounds(ax: Axes, part: Any, colour: str, label: str) -> None:
     )
     if pairs.empty:
         return
+    look: dict[str, Any] = {"color": colour, "label": label, "gid": "bound"}
     if len(pairs) > 1 and pairs["place"].is_unique:
-        ax.plot(
-            pairs["place"],
-            pairs["bound"],
-            "--",
-            color=colour,
-            linewidth=1.2,
-            label=label,
-            gid="bound",
-        )
+        ax.plot(pairs["place"], pairs["bound"], "--", linewidth=1.2, **look)
     else:
-        ax.plot(
-            *_marks(pairs, False, "bound"),
-            "_",
-            color=colour,
-            markersize=12,
-            label=label,
-            gid="bound",
-        )
+        ax.plot(*_place_marks(pairs, False, "bound"), "_", markersize=12, **look)
+
+
+def read_runs(source: Any) -> "pd.DataFrame":
+    """The runs, with `final` saying whose counts are. Only `mistakes` must be among the columns."""
+    table = getattr(source, "table", source) if not hasattr(source, "columns") else source
+    if "mistakes" not in getattr(table, "columns", ()):
+        raise InputError("expected a sweep's table or a report, with a column of mistakes")
+    converged = table["status"] == "converged" if "status" in table else True
+    # A report knows which counts are stated for so many passes; its parts keep that as `final`.
+    final = table.get("final", converged) if table is source else source.finished
+    bound = table["bound"].astype(float) if "bound" in table else np.nan
+    return table.assign(final=final, bound=bound).reset_index(drop=True)
+
+
+def _get_column(table: "pd.DataFrame", name: str, option: str) -> "pd.Series":
+    return table[check_choice(name, option, [str(label) for label in table.columns])]
+
+
+def _group_runs(table: "pd.DataFrame", by: str | None) -> Iterator[tuple[str, "pd.DataFrame"]]:
+    """Each group's name and runs. Unless `by` names a column, different learners are groups."""
+    if by is None and ("learner" not in table or table["learner"].nunique() < 2):
+        return iter([("", table)])
+    keys = _get_column(table, by or "learner", "by")
+    if keys.nunique() > _GROUPS:
+        raise InputError(f"{by} has {keys.nunique():,} values; {_GROUPS} can be told apart at most")
+    parts = table.groupby(keys, sort=False, dropna=False)
+    return ((escape(key if isinstance(key, str) else f"{by} = {key}"), runs) for key, runs in parts)

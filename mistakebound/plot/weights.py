@@ -8,37 +8,68 @@ from mistakebound.core.trace import Trace
 from mistakebound.errors import InputError
 from mistakebound.geometry import measure
 from mistakebound.plot import style
-from mistakebound.plot.history import History, checked, headline, history, is_linear, moments
-from mistakebound.plot.plane import directions
+from mistakebound.plot.projection import choose_directions
 from mistakebound.plot.style import BLUE, GREEN, GREY, INK, RED
+from mistakebound.plot.traces import (
+    History,
+    check_trace,
+    choose_moments,
+    describe_run,
+    history,
+    is_linear,
+)
+from mistakebound.text.words import cut_text
 
 _ARROWS, _PLACES = 40, 2_000
 
 
 def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
-    """w after each mistake, with the direction u of the best separator.
+    """Draw w after each mistake, with the direction u of the best separator.
 
     One feature gives w against b. More than two give the plane of u and the last w.
+
+    Parameters
+    ----------
+    trace : Trace
+        A run of a learner that keeps a weight for each feature.
+    ax : matplotlib Axes, optional
+        Where to draw; by default, a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> from matplotlib.figure import Figure
+    >>> data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> trace = mb.run(mb.OriginPerceptron(), data)
+    >>> ax = mb.plot.weight_path(trace, ax=Figure().subplots())
+    >>> ax.lines[0].get_xydata().tolist()
+    [[0.0, 0.0], [1.0, 0.0], [1.0, -1.0]]
     """
-    data = checked(trace).data
+    data = check_trace(trace).data
     bias = abs(trace.learner.rule.bias) if is_linear(trace) else 0
     past = history(trace, _PLACES) if is_linear(trace) else _progression(trace)
     u = measure(data, bias=bias).separator if is_linear(trace) else None
-    unit = style.unit_for(float(np.abs(past.w).max()))
+    unit = style.choose_unit(float(np.abs(past.w).max()))
     path, heading = past.w / unit, None if u is None else u[: data.d]
     if data.d > 2:
-        basis, names = directions(path, {"the best separator": heading, "the last w": path[-1]})
+        basis, names = choose_directions(
+            path, {"the best separator": heading, "the last w": path[-1]}
+        )
         path, heading = path @ basis.T, None if heading is None else basis @ heading
     elif data.d == 2:
         names = [f"weight of {name}" for name in data.features] if data.features else ["w₁", "w₂"]
-    names = [style.in_units(name, unit) for name in (names if data.d > 1 else ["w"])]
+    names = [style.append_unit(name, unit) for name in (names if data.d > 1 else ["w"])]
     if data.d == 1:
         path, heading = np.column_stack([path, past.b if bias else past.k]), None
         names.append(
             "updates" if not bias else "b − threshold" if trace.learner.rule.threshold else "b"
         )
 
-    ax = style.axes(ax, (5.6, 5.6))
+    ax = style.get_axes(ax, (5.6, 5.6))
     thinned = (np.diff(past.k) > 1).any() and not trace.order.batched
     label = f"path, at {len(past.k) - 1:,} of the updates" if thinned else "updates"
     ax.plot(*path.T, color=BLUE, linewidth=1, label=label, gid="path")
@@ -63,13 +94,13 @@ def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
     for draw in (ax.axhline, ax.axvline):
         draw(0, color=GREY, linewidth=0.5, zorder=0)
     ax.margins(0.1)
-    style.few_ticks(ax)
+    style.thin_ticks(ax)
     if data.d > 1:
         low, high = np.vstack(shown).min(axis=0), np.vstack(shown).max(axis=0)
         (x, y), half = (low + high) / 2, 0.6 * (high - low).max() or 1
         ax.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
-    across, up = (style.plain(name, 90) for name in names)
-    return style.finish(ax, across, up, headline(trace), legend="below")
+    across, up = names
+    return style.label_axes(ax, across, up, describe_run(trace), legend="below")
 
 
 def _progression(trace: Trace) -> History:
@@ -77,7 +108,7 @@ def _progression(trace: Trace) -> History:
     weights = np.asarray(getattr(trace, "progression", ()), float)
     if weights.shape[1:] != (trace.data.d,) or not len(weights) or not np.isfinite(weights).all():
         raise InputError(f"this run of the {trace.learner.title} has no path of weights to draw")
-    k = moments(trace, _PLACES)[1:]
+    k = choose_moments(trace, _PLACES)[1:]
     return History(k, weights[k - 1], np.zeros(len(k)))
 
 
@@ -89,6 +120,6 @@ def _draw_steps(ax: Axes, path: np.ndarray, k: np.ndarray) -> None:
         ax.annotate("", after, before, arrowprops=arrow)
         visits.setdefault(tuple(after), []).append(str(count))
     for (x, y), counts in visits.items() if len(path) <= _ARROWS // 2 else ():
-        words = style.brief(", ".join(counts), 14)
+        words = cut_text(", ".join(counts), 14)
         label = ax.annotate(words, (x, y), (8, -4), textcoords="offset points", fontsize="small")
         label.set_path_effects([withStroke(linewidth=3, foreground="white")])

@@ -4,8 +4,8 @@ from scipy import sparse
 
 import mistakebound as mb
 from mistakebound.learners.kernel import KernelPerceptron
-from mistakebound.plot.plane import plane_of
-from mistakebound.plot.regions import grid_lines, predictions
+from mistakebound.plot.projection import project
+from mistakebound.plot.scatter import lay_grid, predict_grid
 from tests.plot.drawn import artists, distances, legend, xy
 
 XOR = mb.Dataset([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0])
@@ -75,9 +75,9 @@ def test_large_data_is_sampled_openly_and_keeps_a_rare_class(ax):
 def test_refined_regions_equal_a_prediction_at_every_place():
     X = np.random.default_rng(0).normal(size=(60, 2)).round(2)
     trace = mb.run(KernelPerceptron("poly", degree=2), mb.Dataset(X, (X**2).sum(axis=1) < 1))
-    plane = plane_of(trace.data, {})
-    grid = np.dstack(np.meshgrid(*grid_lines(plane.frame(), 129))).reshape(-1, 2)
-    refined = predictions(trace, plane, plane.frame(), 2).ravel()
+    plane = project(trace.data, {})
+    grid = np.dstack(np.meshgrid(*lay_grid(plane.fit_window(), 129))).reshape(-1, 2)
+    refined = predict_grid(trace, plane, plane.fit_window(), 2).ravel()
     assert set(refined) >= {-1, 1} and (refined == trace.predict(grid)).all()
 
 

@@ -12,7 +12,7 @@ from PIL import Image, ImageSequence
 import mistakebound as mb
 from mistakebound.cli.verify import command
 from mistakebound.learners import catalogue
-from mistakebound.plot.story import story_of
+from mistakebound.plot.frames import build_animation
 from tests.plot.drawn import artists, legend, words
 
 FEW = {"orders": 6, "scales": [0.5, 2], "starts": 2, "weights": 2}
@@ -82,15 +82,17 @@ def test_every_learner_can_be_drawn(name, d, tmp_path):
     trace = mb.run(learner, mb.Dataset(X, X[:, 0]), max_epochs=4)
     assert " ".join(trace.summary().split()[:3]) in words(mb.plot.run_figure(trace))
     mb.plot.save_run(trace, tmp_path / "run.html")
-    assert story_of(trace, 100).frames[-1].k == trace.updates
+    assert build_animation(trace, 100).frames[-1].k == trace.updates
 
 
 def test_points_move_to_their_distances_when_there_are_many_features():
     trace = mb.run(mb.Perceptron(), mb.separable(n=20, d=5, margin=0.2))
-    story = story_of(trace, 100)
-    for frame, w, b in zip(story.frames[1:], trace.progression, trace.b_progression, strict=True):
+    animation = build_animation(trace, 100)
+    for frame, w, b in zip(
+        animation.frames[1:], trace.progression, trace.b_progression, strict=True
+    ):
         assert frame.across == pytest.approx(
-            (trace.data.X[story.drawn] @ w + b) / np.linalg.norm(w)
+            (trace.data.X[animation.drawn] @ w + b) / np.linalg.norm(w)
         )
 
 
@@ -152,7 +154,7 @@ def test_verify_writes_the_figures(tmp_path):
 
 def test_frames_of_other_learners_show_what_was_learnt_by_then():
     data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
-    frames = story_of(mb.run(catalogue()["kernel"]("linear"), data), 100).frames
+    frames = build_animation(mb.run(catalogue()["kernel"]("linear"), data), 100).frames
     assert [frame.details[-1] for frame in frames] == [
         f"alpha = {a}" for a in [(0, 0), (1, 0), (1, 1)]
     ]

@@ -14,13 +14,14 @@ from mistakebound.families.linear import novikoff
 from mistakebound.families.linear.potential import Potential
 from mistakebound.learners import margin
 from mistakebound.plot import style
-from mistakebound.plot.history import checked, headline, history, is_linear, lengths, setting_of
-from mistakebound.plot.style import BLUE, GREEN, GREY, INK, RED, number
-from mistakebound.text.words import format_number
+from mistakebound.plot.projection import measure_lengths
+from mistakebound.plot.style import BLUE, GREEN, GREY, INK, RED
+from mistakebound.plot.traces import build_setting, check_trace, describe_run, history, is_linear
+from mistakebound.text.words import cut_text, format_number, format_rounded
 
 
 @dataclass(frozen=True, eq=False)
-class Squeeze:
+class ProofTerms:
     """along[0] + k·gamma ≤ along ≤ norm ≤ the ceiling, after k mistakes; lengths in units of R.
 
     An update raises norm² by at most growth + 2·slope·norm.
@@ -34,25 +35,25 @@ class Squeeze:
     along: np.ndarray
     norm: np.ndarray
 
-    def mistakes_to(self, norm: Any) -> Any:
+    def count_mistakes(self, norm: Any) -> Any:
         """The fewest mistakes that can bring the weights to this length: the ceiling, inverted."""
-        return self._integral(norm) - self._integral(self.norm[0])
+        return self._integrate(norm) - self._integrate(self.norm[0])
 
-    def closing(self) -> tuple[float, float]:
+    def find_meeting(self) -> tuple[float, float]:
         """The mistakes and the length at which the floor meets the ceiling."""
 
-        def room(norm: float) -> bool:
-            return bool(self.mistakes_to(norm) * self.gamma <= norm - self.along[0])
+        def has_room(norm: float) -> bool:
+            return bool(self.count_mistakes(norm) * self.gamma <= norm - self.along[0])
 
         low, high = self.norm[0], self.norm[0] + 1
-        while room(high):
+        while has_room(high):
             low, high = high, 2 * high
         for _ in range(60):
             middle = (low + high) / 2
-            low, high = (middle, high) if room(middle) else (low, middle)
+            low, high = (middle, high) if has_room(middle) else (low, middle)
         return (low - self.along[0]) / self.gamma, low
 
-    def _integral(self, norm: Any) -> Any:
+    def _integrate(self, norm: Any) -> Any:
         """∫dq/(growth + 2·slope·√q) from 0 to norm², by its series where that would cancel."""
         x = 2 * self.slope * norm / self.growth
         large = np.maximum(x, 1e-5)
@@ -60,9 +61,9 @@ class Squeeze:
         return norm**2 / self.growth * factor
 
 
-def squeeze(trace: Trace) -> Squeeze:
+def compute_terms(trace: Trace) -> ProofTerms:
     """The terms of the proof for this run. Raises InputError, with the reason, if it has none."""
-    setting = setting_of(checked(trace))
+    setting = build_setting(check_trace(trace))
     known = [t.bound for t in trace.learner.theorems(setting)] if is_linear(trace) else []
     proofs = [bound for bound in (novikoff.novikoff, margin.sharp) if bound in known]
     if not (is_linear(trace) and proofs):
@@ -82,33 +83,56 @@ def squeeze(trace: Trace) -> Squeeze:
         v = v / R / nearest(rule.step)
         if not max(np.abs(v).max(), growth, np.divide(R, gamma)) < 1e70:
             raise InputError("no proof to draw: its bound is past the range of floats")
-    return Squeeze(R, gamma / R, growth, nearest(rule.slope) / R, past.k, v @ u, lengths(v))
+    return ProofTerms(
+        R, gamma / R, growth, nearest(rule.slope) / R, past.k, v @ u, measure_lengths(v)
+    )
 
 
 def proof(trace: Trace, *, ax: Axes | None = None, log: bool | None = None) -> Axes:
-    """kγ ≤ w·u ≤ ‖w‖ ≤ R√k after k mistakes, drawn up to the bound, where the outer two meet.
+    """Draw kγ ≤ w·u ≤ ‖w‖ ≤ R√k after k mistakes, up to the bound, where the outer two meet.
 
-    w is divided by the rate and has the bias weight appended. Initial weights move both limits,
-    and other update rules raise the upper one. The axes are logarithmic if the run ends far short
-    of the bound, unless `log` says otherwise. A run that the proof does not cover is refused.
+    These are the steps of Novikoff's proof. w is divided by the rate and has the bias weight
+    appended. Initial weights move both limits, and other update rules raise the upper one.
+
+    Parameters
+    ----------
+    trace : Trace
+        The run. One that the proof does not cover raises InputError, with the reason.
+    ax : matplotlib Axes, optional
+        Where to draw; by default, a new pyplot figure.
+    log : bool, optional
+        Whether the axes are logarithmic; by default, if the run ends far short of the bound.
+
+    Returns
+    -------
+    matplotlib Axes
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> from matplotlib.figure import Figure
+    >>> data = mb.Dataset([[1, 0], [0, 1]], [1, -1])
+    >>> trace = mb.run(mb.OriginPerceptron(), data)
+    >>> mb.plot.proof(trace, ax=Figure().subplots()).get_legend_handles_labels()[1]
+    ['R√k', '‖w‖', 'w·u', 'kγ', 'they meet at k = 2', 'γ = 0.7071, R = 1']
     """
-    terms = squeeze(trace)
-    bound, top = terms.closing()
+    terms = compute_terms(trace)
+    bound, top = terms.find_meeting()
     log = bound > 6 * max(trace.mistakes, 1) if log is None else log
     started = bool(terms.norm[0])
     first = int(log and not started and trace.mistakes > 0)  # a logarithmic axis has no zero
-    unit = style.unit_for(terms.radius)
+    unit = style.choose_unit(terms.radius)
     scale = terms.radius / unit
 
     rise = np.union1d(np.linspace(0, 1, 200), np.geomspace(min(1e-3 / max(bound, 1), 1e-3), 1, 400))
     ceiling = terms.norm[0] + rise * (top - terms.norm[0])
-    k = terms.mistakes_to(ceiling)
+    k = terms.count_mistakes(ceiling)
     if first:
         ceiling, k = np.append(np.interp(1, k, ceiling), ceiling[k > 1]), np.append(1, k[k > 1])
     floor = terms.along[0] + k * terms.gamma
 
-    ax = style.axes(ax)
-    upper, lower, legend = _names(trace, terms)
+    ax = style.get_axes(ax)
+    upper, lower, legend = _name_curves(trace, terms)
     dots: dict[str, Any] = {"markersize": 4 if len(terms.k) <= 60 else 0, "linewidth": 1.3}
     made, along, norm = terms.k[first:], scale * terms.along[first:], scale * terms.norm[first:]
     ax.fill_between(k, scale * floor, scale * ceiling, color=GREY, alpha=0.1, linewidth=0)
@@ -125,39 +149,41 @@ def proof(trace: Trace, *, ax: Axes | None = None, log: bool | None = None) -> A
             markerfacecolor="white",
             label=f"{trace.status} here",
         )
-    meeting = f"they meet at k = {number(bound)}"
+    meeting = f"they meet at k = {format_rounded(bound)}"
     ax.plot(bound, scale * top, "*", color=INK, markersize=11, label=meeting, gid="bound")
     for words in legend:
-        style.note(ax, words)
+        style.add_note(ax, words)
     if log:
-        style.log_scale(ax, "x", None if first else 1)
+        style.set_log_scale(ax, "x", None if first else 1)
         least = 10 ** np.ceil(np.log10(scale * max(terms.gamma, terms.norm[0])))
         positive = first or floor[0] > 0
-        style.log_scale(ax, "y", None if positive else least)
+        style.set_log_scale(ax, "y", None if positive else least)
     else:
-        style.count_scale(ax.xaxis)
-    return style.finish(
+        style.tick_counts(ax.xaxis)
+    return style.label_axes(
         ax,
         "mistakes, k",
-        style.in_units("length", unit),
-        headline(trace),
+        style.append_unit("length", unit),
+        describe_run(trace),
         legend="best" if started else "lower right",
     )
 
 
-def _names(trace: Trace, terms: Squeeze) -> tuple[str, str, list[str]]:
+def _name_curves(trace: Trace, terms: ProofTerms) -> tuple[str, str, list[str]]:
     """The formulas of the ceiling and the floor, and what their letters stand for."""
     rule, started = trace.learner.rule, bool(terms.norm[0])
-    growth = "R²" if terms.growth == 1 else f"{number(terms.growth)}R²"
+    growth = "R²" if terms.growth == 1 else f"{format_rounded(terms.growth)}R²"
     upper = (
         f"√(‖w₀‖² + k·{growth})" if started else "R√k" if terms.growth == 1 else f"√(k·{growth})"
     )
     if terms.slope:
-        factor = number(2 * terms.slope / terms.gamma)
+        factor = format_rounded(2 * terms.slope / terms.gamma)
         upper = f"ceiling from Δ‖w‖² ≤ R² + {'' if factor == '1' else factor}γ‖w‖"
-    facts = [f"γ = {number(terms.gamma * terms.radius)}, R = {number(terms.radius)}"]
+    facts = [
+        f"γ = {format_rounded(terms.gamma * terms.radius)}, R = {format_rounded(terms.radius)}"
+    ]
     if rule.bias:
-        facts.append(f"rows with {style.brief(format_number(abs(rule.bias)), 12)} appended")
+        facts.append(f"rows with {cut_text(format_number(abs(rule.bias)), 12)} appended")
     if rule.step != 1:
-        facts.append(f"w divided by its step, {number(nearest(rule.step))}")
+        facts.append(f"w divided by its step, {format_rounded(nearest(rule.step))}")
     return upper, "w₀·u + kγ" if started else "kγ", facts

@@ -1,4 +1,4 @@
-"""A flat view of data with any number of features."""
+"""A flat view of data with any number of features, and the parts of lines that it shows."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from mistakebound.data.dataset import Dataset
-from mistakebound.plot.history import lengths
-from mistakebound.plot.style import brief, in_units, plain, unit_for
+from mistakebound.plot.style import append_unit, choose_unit
+from mistakebound.text.words import cut_text
 
 _SAMPLED_ROWS = 2_000
 Window = tuple[np.ndarray, np.ndarray]  # a centre and two half-widths
 
 
 @dataclass(frozen=True, eq=False)
-class Plane:
+class Projection:
     """The projection onto two orthonormal directions, the rows of `basis`, measured in `unit`.
 
     A hyperplane whose normal lies in the plane is a line in it, and every point keeps its side and
@@ -26,20 +26,15 @@ class Plane:
     unit: float
     points: np.ndarray
 
-    @property
-    def labels(self) -> tuple[str, str]:
-        """The names of the axes, escaped for matplotlib."""
-        return plain(self.names[0], 90), plain(self.names[1], 90)
-
-    def line(self, w: np.ndarray, b: float) -> np.ndarray | None:
+    def project_line(self, w: np.ndarray, b: float) -> np.ndarray | None:
         """w·x + b = 0 as (n₁, n₂, c), with n·p + c the signed distance; None if it is no line."""
         normal = self.basis @ w
-        size = float(lengths(normal))
+        size = float(measure_lengths(normal))
         if not size or not np.isfinite(offset := float(b) / size / self.unit):
             return None
         return np.append(normal / size, offset)
 
-    def frame(self, radius: float = 0, *, origin: bool = False) -> Window:
+    def fit_window(self, radius: float = 0, *, origin: bool = False) -> Window:
         """A window on the points, square unless that hides them.
 
         It takes in the origin if asked, and a circle of this radius unless that dwarfs the points.
@@ -58,31 +53,37 @@ class Plane:
         return (low + high) / 2, 1.2 * half
 
 
-def plane_of(data: Dataset, normals: dict[str, Any]) -> Plane:
+def measure_lengths(vectors: np.ndarray) -> np.ndarray:
+    """The length of each row, safe from overflow and underflow."""
+    peaks = np.abs(vectors).max(axis=-1, keepdims=True)
+    return peaks[..., 0] * np.linalg.norm(vectors / np.where(peaks > 0, peaks, 1), axis=-1)
+
+
+def project(data: Dataset, normals: dict[str, Any]) -> Projection:
     """The features themselves if there are at most two; otherwise a plane holding the normals."""
-    unit = unit_for(data.matrix.largest)
+    unit = choose_unit(data.matrix.largest)
     if data.d <= 2:
         basis, names = (
             np.eye(2)[:, : data.d],
-            [*map(brief, data.features or ("x₁", "x₂")[: data.d])],
+            [*map(cut_text, data.features or ("x₁", "x₂")[: data.d])],
         )
     else:
-        basis, names = directions(data.X[:: -(-data.n // _SAMPLED_ROWS)] / unit, normals)
+        basis, names = choose_directions(data.X[:: -(-data.n // _SAMPLED_ROWS)] / unit, normals)
     points = np.array(data.X @ basis.T) / unit
-    names = [in_units(name, unit) for name in names]
+    names = [append_unit(name, unit) for name in names]
     if data.d == 1:
         points[:, 1], names = data.y, [names[0], ""]
-    return Plane(basis, (names[0], names[1]), unit, points)
+    return Projection(basis, (names[0], names[1]), unit, points)
 
 
-def directions(rows: Any, wanted: dict[str, Any]) -> tuple[np.ndarray, list[str]]:
+def choose_directions(rows: Any, wanted: dict[str, Any]) -> tuple[np.ndarray, list[str]]:
     """Two named orthonormal directions: the wanted ones, then those along which the rows spread."""
     basis = np.zeros((0, rows.shape[1]))
     names: list[str] = []
     for name, vector in wanted.items():
         if vector is None or not vector.any():
             continue
-        rest = _across(vector / lengths(vector), basis)
+        rest = _orthogonalize(vector / measure_lengths(vector), basis)
         if (size := np.linalg.norm(rest)) > 1e-7:
             basis = np.vstack([basis, rest / size])
             names.append(f"across it, towards {name}" if names else f"along {name}")
@@ -92,30 +93,31 @@ def directions(rows: Any, wanted: dict[str, Any]) -> tuple[np.ndarray, list[str]
         else ["first principal axis", "second principal axis"]
     )
     while len(basis) < 2:
-        basis = np.vstack([basis, _widest(rows, basis)])
+        basis = np.vstack([basis, _find_widest(rows, basis)])
     return basis, [*names, *spare][:2]
 
 
-def _widest(rows: Any, basis: np.ndarray) -> np.ndarray:
+def _find_widest(rows: Any, basis: np.ndarray) -> np.ndarray:
     """The leading principal axis orthogonal to the basis, by power iteration."""
-    vector = _across(np.random.default_rng(len(basis)).standard_normal(rows.shape[1]), basis)
+    vector = _orthogonalize(np.random.default_rng(len(basis)).standard_normal(rows.shape[1]), basis)
     vector /= np.linalg.norm(vector)
     for _ in range(40):
         along = rows @ vector
         image = (along - along.mean()) @ rows
-        rest = _across(image, basis)
+        rest = _orthogonalize(image, basis)
         if np.linalg.norm(rest) <= 1e-9 * np.linalg.norm(image):
             break
         vector = rest / np.linalg.norm(rest)
     return vector * np.sign(vector[np.abs(vector).argmax()])
 
 
-def _across(vector: np.ndarray, basis: np.ndarray) -> np.ndarray:
+def _orthogonalize(vector: np.ndarray, basis: np.ndarray) -> np.ndarray:
     return vector - (basis @ vector) @ basis
 
 
-def side(line: np.ndarray, centre: np.ndarray, half: np.ndarray, low: float, high: float) -> Any:
+def clip_band(line: np.ndarray, window: Window, low: float, high: float) -> np.ndarray:
     """The corners of the part of a window where the signed distance is from `low` to `high`."""
+    centre, half = window
     corners = list(centre + half * np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]))
     for sign, level in ((1, low), (-1, high)):
         room = [sign * (line[:2] @ corner + line[2] - level) for corner in corners]
@@ -129,16 +131,17 @@ def side(line: np.ndarray, centre: np.ndarray, half: np.ndarray, low: float, hig
     return np.array(corners).reshape(-1, 2)
 
 
-def sides(line: np.ndarray | None, everywhere: float, window: Window) -> list[np.ndarray]:
+def clip_sides(line: np.ndarray | None, everywhere: float, window: Window) -> list[np.ndarray]:
     """The parts of a window predicted positive and negative. With no line, `everywhere` decides."""
     if line is None and not everywhere:
         return [np.zeros((0, 2))] * 2
     line = np.array([0, 0, everywhere]) if line is None else line
-    return [side(line, *window, 0, np.inf), side(line, *window, -np.inf, 0)]
+    return [clip_band(line, window, 0, np.inf), clip_band(line, window, -np.inf, 0)]
 
 
-def segment(line: np.ndarray | None, centre: np.ndarray, half: np.ndarray) -> np.ndarray:
+def clip_line(line: np.ndarray | None, window: Window) -> np.ndarray:
     """Two points of the line, beyond both edges of the window; none if it misses the window."""
+    centre, half = window
     reach = 2 * np.hypot(*half)
     if line is None or abs(distance := line[:2] @ centre + line[2]) > np.abs(line[:2]) @ half:
         return np.zeros((0, 2))

@@ -1,4 +1,4 @@
-"""What a picture needs of a run, at a cost that does not grow with its detail."""
+"""What pictures read from a trace, at a cost that does not grow with its detail."""
 
 from dataclasses import dataclass
 from typing import TypeGuard
@@ -12,7 +12,7 @@ from mistakebound.errors import InputError
 from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import nearest
 from mistakebound.families.linear.trace import LinearTrace
-from mistakebound.plot.style import brief
+from mistakebound.text.words import cut_text, format_facts
 
 EXACT_VALUES = 20_000  # a progression this small is read exactly, so that w = 0 is 0
 _KEPT_VALUES = 10_000_000
@@ -27,7 +27,7 @@ class History:
     b: np.ndarray
 
 
-def checked(trace: object) -> Trace:
+def check_trace(trace: object) -> Trace:
     if not isinstance(trace, Trace):
         raise InputError(f"expected the trace of a run, not {type(trace).__name__}")
     return trace
@@ -38,39 +38,39 @@ def is_linear(trace: object) -> TypeGuard[LinearTrace]:
     return isinstance(trace, LinearTrace) and type(trace).predict is LinearTrace.predict
 
 
-def setting_of(trace: Trace) -> Setting:
+def build_setting(trace: Trace) -> Setting:
     return Setting(trace.learner, trace.data, trace.initial, trace.order, passes=trace.epochs)
 
 
-def mistake_bound(trace: Trace) -> Verdict | None:
+def judge_mistakes(trace: Trace) -> Verdict | None:
     """The best known verdict on the run's mistakes whose bound holds however long it goes on."""
-    setting = setting_of(trace)
+    setting = build_setting(trace)
     theorems = (t for t in setting.theorems() if t.counts == "mistakes" and not t.per_pass)
     verdicts = (judge(theorem, setting, trace.mistakes) for theorem in theorems)
     return next((verdict for verdict in verdicts if verdict.bound is not None), None)
 
 
-def bound_words(trace: Trace) -> str:
-    verdict = mistake_bound(trace)
+def describe_bound(trace: Trace) -> str:
+    verdict = judge_mistakes(trace)
     if verdict is None:
         return "No theorem bounds the mistakes over any number of passes."
     return f"{'' if trace.converged else 'So far, '}{verdict}."
 
 
-def conventions(trace: Trace) -> str:
+def describe_conventions(trace: Trace) -> str:
     named = trace.conventions(1)
-    return "; ".join(f"{name}: {brief(named[name], 100)}" for name in named if name != "learner")
+    return format_facts({name: cut_text(named[name], 100) for name in named if name != "learner"})
 
 
-def erred(trace: Trace) -> np.ndarray:
+def mark_mistakes(trace: Trace) -> np.ndarray:
     """Which updates followed a mistake. Some learners also update without one."""
     return trace.codes != LOSS
 
 
-def checkpoints(last: int, most: int) -> np.ndarray:
+def choose_checkpoints(last: int, most: int) -> np.ndarray:
     """At most `most` of 0, 1, ..., last: both ends, and dense on a linear or a logarithmic axis.
 
-    >>> checkpoints(3, 10).tolist(), checkpoints(1000, 8).tolist()
+    >>> choose_checkpoints(3, 10).tolist(), choose_checkpoints(1000, 8).tolist()
     ([0, 1, 2, 3], [0, 1, 10, 100, 333, 667, 1000])
     """
     if last < most:
@@ -79,9 +79,9 @@ def checkpoints(last: int, most: int) -> np.ndarray:
     return np.unique(np.rint(np.concatenate(both)).astype(np.int64))
 
 
-def moments(trace: Trace, most: int) -> np.ndarray:
+def choose_moments(trace: Trace, most: int) -> np.ndarray:
     """Counts of updates at which to look. A batch has no state in between."""
-    k = checkpoints(trace.updates, most)
+    k = choose_checkpoints(trace.updates, most)
     if trace.order.batched and trace.updates:
         passes = trace.passes
         k = np.unique([0, *np.searchsorted(passes, passes[k[1:] - 1], side="right")])
@@ -91,7 +91,7 @@ def moments(trace: Trace, most: int) -> np.ndarray:
 def history(trace: LinearTrace, most: int) -> History:
     """The weights at the start, at the end, and after up to `most` mistakes in all."""
     data, rule, initial = trace.data, trace.learner.rule, trace.initial
-    k = moments(trace, min(most, max(_KEPT_VALUES // data.d, 4)))
+    k = choose_moments(trace, min(most, max(_KEPT_VALUES // data.d, 4)))
     w = np.zeros((len(k), data.d)) + (0 if initial.w is None else initial.w.floats())
     signs = data.y[trace.indices]
     if 0 < trace.mistakes * data.d <= EXACT_VALUES:
@@ -113,13 +113,7 @@ def history(trace: LinearTrace, most: int) -> History:
     return History(k, w, np.array(offsets)[level_at])
 
 
-def lengths(vectors: np.ndarray) -> np.ndarray:
-    """The length of each row, safe from overflow and underflow."""
-    peaks = np.abs(vectors).max(axis=-1, keepdims=True)
-    return peaks[..., 0] * np.linalg.norm(vectors / np.where(peaks > 0, peaks, 1), axis=-1)
-
-
-def headline(trace: Trace) -> str:
+def describe_run(trace: Trace) -> str:
     """The learner, and how its run ended."""
     title = trace.learner.title
     return f"{title[:1].upper()}{title[1:]}\n{trace.summary()}"

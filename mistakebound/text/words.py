@@ -21,11 +21,11 @@ def format_number(number: Fraction | float) -> str:
     if isinstance(number, float):
         return repr(float(number) + 0).removesuffix(".0")
     above, below = int(number.numerator), int(number.denominator)
+    if below == 1 and abs(above) < 10**15:  # most cells of a step table
+        return str(above)
     places = below.bit_length()
     if pow(10, places, below):
         return f"{Decimal(above)}/{Decimal(below)}"  # str() refuses very long integers
-    if not above:
-        return "0"
     digits = str(Decimal(above * 10**places // below))
     significant = digits.rstrip("0")
     decimal = Decimal(f"{significant}e{len(digits) - len(significant) - places}")

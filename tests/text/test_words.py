@@ -39,6 +39,11 @@ def test_an_equals_sign_stands_only_before_exact_numbers(value, written):
     assert words.format_equality("w", value, most=2) == written
 
 
+def test_a_whole_number_takes_an_exponent_past_fifteen_zeros():
+    written = [words.format_number(n) for n in (0, 1 - 10**15, 10**15, -(10**16))]
+    assert written == ["0", "-" + "9" * 15, "1" + "0" * 15, "-1e+16"]
+
+
 def test_a_list_has_a_gap_only_if_something_is_left_out():
     assert words.format_vector([1, Fraction(1, 4)], 2) == "(1, 0.25)"
     assert words.format_vector(list(range(13)), None).endswith("11, 12)")

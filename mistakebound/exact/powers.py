@@ -1,6 +1,7 @@
 """The exact sign of a sum of powers, and certified powers, norms and logarithms.
 
-Irrational values are enclosed by Arb's interval arithmetic.
+Irrational values are enclosed by Arb's interval arithmetic. Logarithms and short whole powers
+do without it, since importing it takes longer than a small run of Winnow.
 """
 
 from __future__ import annotations
@@ -10,7 +11,7 @@ import threading
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from decimal import MAX_EMAX, MIN_EMIN, Decimal, localcontext
+from decimal import Decimal, localcontext
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
@@ -19,9 +20,9 @@ from mistakebound.exact.rationals import Rationals
 if TYPE_CHECKING:
     from flint import arb
 
-_DIGITS = 40
+_DIGITS = 35
 _BITS = 128
-_EXACT_BITS = 20_000  # the longest power that a norm writes out in full
+_EXACT_BITS = 4_000  # the longest power worth writing out in full
 _precision_holder = threading.RLock()  # Arb's precision is set for the whole process
 
 
@@ -38,16 +39,17 @@ def sign_of_powers(terms: Iterable[tuple[Fraction | int, Fraction]], base: Fract
     >>> sign_of_powers([(1, Fraction(1)), (-Fraction("2.718281828459045"), Fraction(0))], None)
     1
     """
-    gathered = _gathered(terms)
-    if base is not None and gathered:
-        if sign := _clear_sign(gathered, base, _DIGITS):
-            return sign
+    gathered = _gather(terms)
+    if len(gathered) < 2:
+        return _sign(sum(gathered.values()))
+    if base is not None and all(_is_short(base, q) for q in gathered):
+        return _sign(sum(c * base**q.numerator for q, c in gathered.items()))
+    if sign := _sign_at(lambda: _sum_powers(gathered, base), _BITS):
+        return sign
+    if base is not None:
         base, power = _least_root(base)
-        gathered = _merged({q * power: c for q, c in gathered.items()}, base)
-    digits = _DIGITS
-    while gathered and not (sign := _clear_sign(gathered, base, digits)):
-        digits *= 2
-    return sign if gathered else 0
+        gathered = _merge_powers({q * power: c for q, c in gathered.items()}, base)
+    return _nonzero_sign(lambda: _sum_powers(gathered, base)) if gathered else 0
 
 
 def sign_of_radicals(terms: Iterable[tuple[Fraction, Fraction]], power: Fraction) -> int:
@@ -62,10 +64,9 @@ def sign_of_radicals(terms: Iterable[tuple[Fraction, Fraction]], power: Fraction
     >>> sign_of_radicals([(1, Fraction(2)), (1, Fraction(3)), (-1, Fraction(10))], Fraction(1, 2))
     -1
     """
-    gathered = _gathered((c, Fraction(a)) for c, a in terms if a)
+    gathered = _gather((c, Fraction(a)) for c, a in terms if a)
     if power.denominator == 1:
-        total = sum(c * a**power.numerator for a, c in gathered.items())
-        return (total > 0) - (total < 0)
+        return _sign(sum(c * a**power.numerator for a, c in gathered.items()))
 
     def enclose() -> arb:
         return sum((_ball(c) * _ball(a) ** _ball(power) for a, c in gathered.items()), _ball(0))
@@ -96,36 +97,42 @@ def squared_norm_bounds(vector: Rationals, p: Fraction) -> tuple[Fraction, Fract
     return scale * low, scale * high
 
 
-def log_bounds(number: Fraction | int) -> tuple[Fraction, Fraction]:
-    """Rationals on either side of ln(number), some 35 digits apart.
+def log_bounds(number: Fraction | int, digits: int = _DIGITS) -> tuple[Fraction, Fraction]:
+    """Rationals on either side of ln(number), that agree to about this many digits.
 
     >>> [round(float(end), 6) for end in log_bounds(2)], log_bounds(1) == (0, 0)
     ([0.693147, 0.693147], True)
     """
     if number == 1:
         return Fraction(0), Fraction(0)
-    with localcontext(prec=_DIGITS + math.ceil(1 / abs(Fraction(number) - 1)).bit_length()):
-        value = Fraction(_decimal(number).ln())
-    error = abs(value) / 10 ** (_DIGITS - 5)
+    with localcontext(prec=digits + 5 + _count_cancelled(number)):
+        value = Fraction((Decimal(number.numerator) / number.denominator).ln())
+    error = abs(value) / 10**digits
     return value - error, value + error
 
 
 def floor_log(number: Fraction, base: Fraction) -> int:
     """The largest whole k with base^k ≤ number, for a base above 1."""
-    k = math.floor(log_bounds(number)[0] / log_bounds(base)[0]) + 1
+    digits = _DIGITS + _count_cancelled(base)  # k grows as the base nears 1
+    k = math.floor(log_bounds(number, digits)[0] / log_bounds(base, digits)[0]) + 1
     while sign_of_powers([(1, Fraction(k)), (-number, Fraction(0))], base) > 0:
         k -= 1
     return k
 
 
-def _gathered(terms: Iterable[tuple[Fraction | int, Fraction]]) -> dict[Fraction, Fraction]:
+def _count_cancelled(number: Fraction | int) -> int:
+    """At least the digits that a logarithm loses for being taken near 1."""
+    return math.ceil(1 / abs(Fraction(number) - 1)).bit_length()
+
+
+def _gather(terms: Iterable[tuple[Fraction | int, Fraction]]) -> dict[Fraction, Fraction]:
     sums: defaultdict[Fraction, Fraction] = defaultdict(Fraction)
     for coefficient, exponent in terms:
         sums[exponent] += coefficient
     return {exponent: total for exponent, total in sums.items() if total}
 
 
-def _merged(terms: dict[Fraction, Fraction], base: Fraction) -> dict[Fraction, Fraction]:
+def _merge_powers(terms: dict[Fraction, Fraction], base: Fraction) -> dict[Fraction, Fraction]:
     """The terms, with those a few whole steps apart added up.
 
     Terms with integer coefficients c cannot cancel across a gap of g steps once p^g > Σ|c|, where
@@ -140,38 +147,25 @@ def _merged(terms: dict[Fraction, Fraction], base: Fraction) -> dict[Fraction, F
         first = first if (last - q) * (base.numerator.bit_length() - 1) <= widest else q
         runs[q % 1] = first, q
         merged.append((terms[q] / base ** int(first - q), first))
-    return _gathered(merged)
+    return _gather(merged)
 
 
-def _clear_sign(terms: dict[Fraction, Fraction], base: Fraction | None, digits: int) -> int:
-    """The sign if this many digits show it, else 0.
+def _is_short(base: Fraction, exponent: Fraction) -> bool:
+    """Whether the power is whole, and worth writing out."""
+    bits = (max(base.as_integer_ratio()) - 1).bit_length()
+    return exponent.denominator == 1 and abs(exponent.numerator) * bits <= _EXACT_BITS
 
-    Powers are taken relative to the largest. A relative error ε in an exponent t ≤ 0 moves e^t
-    by about ε·|t|·e^t < ε, so each term is off by a few ε of its coefficient.
-    """
-    if len(terms) == 1:
-        return 1 if sum(terms.values()) > 0 else -1
-    spare = 0 if base is None else math.ceil(1 / (base - 1)).bit_length()
-    with localcontext(prec=digits + spare + 12, Emin=MIN_EMIN, Emax=MAX_EMAX):
-        rate, top = Decimal(1) if base is None else _decimal(base).ln(), max(terms)
-        total = sum(_decimal(c) * (_decimal(q - top) * rate).exp() for q, c in terms.items())
-        doubt = _decimal(sum(map(abs, terms.values()))).scaleb(-digits)
-        return (total > doubt) - (total < -doubt)
+
+def _sum_powers(terms: dict[Fraction, Fraction], base: Fraction | None) -> arb:
+    """Σ c·base^q, over the largest power."""
+    rate, top = 1 if base is None else _ball(base - 1).log1p(), max(terms)
+    return sum((_ball(c) * (_ball(q - top) * rate).exp() for q, c in terms.items()), _ball(0))
 
 
 def _least_root(base: Fraction) -> tuple[Fraction, int]:
     """The rational r and the largest k with r^k = base."""
-    with localcontext(prec=base.numerator.bit_length() // 3 + 10):
-        logs = [Decimal(part).ln() for part in base.as_integer_ratio()]
-        for k in range(base.numerator.bit_length() - 1, 1, -1):
-            root = Fraction(*(round((log / k).exp()) for log in logs))
-            if root**k == base:
-                return root, k
-    return base, 1
-
-
-def _decimal(number: Fraction | int) -> Decimal:
-    return Decimal(number.numerator) / number.denominator
+    powers = range(base.numerator.bit_length() - 1, 0, -1)
+    return next((root, k) for k in powers if (root := _rational_root(base, k)))
 
 
 def _merge_radicals(terms: dict[Fraction, Fraction], power: Fraction) -> dict[Fraction, Fraction]:
@@ -192,7 +186,7 @@ def _rational_squared_norm(counts: Counter[int], top: int, p: Fraction) -> Fract
     total = Fraction(0)
     for size, count in counts.items():
         root = _rational_root(Fraction(size, top), p.denominator)
-        if root is None or (root.denominator.bit_length() - 1) * p.numerator > _EXACT_BITS:
+        if root is None or not _is_short(root, p * p.denominator):
             return None
         total += count * root**p.numerator
     root = _rational_root(total, (2 / p).denominator)
@@ -221,8 +215,11 @@ def _nonzero_sign(enclose: Callable[[], arb]) -> int:
 def _sign_at(enclose: Callable[[], arb], bits: int) -> int:
     """The sign if this many bits show it, else 0."""
     with _precision(bits):
-        value = enclose()
-        return (value > 0) - (value < 0)
+        return _sign(enclose())
+
+
+def _sign(value: Fraction | int | arb) -> int:
+    return (value > 0) - (value < 0)
 
 
 @contextmanager

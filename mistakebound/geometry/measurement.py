@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from mistakebound.exact.numbers import float_above, float_below, root_bounds
-from mistakebound.geometry.witness import Witness
+from mistakebound.geometry.certificates import Witness
 
 Bounds = tuple[Fraction, Fraction]
 

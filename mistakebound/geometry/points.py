@@ -13,6 +13,7 @@ from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
 
 _SAFE_EXPONENT = 100  # up to 2¹⁰⁰ either way, squares and their reciprocals are far from overflow
+FEW_VALUES = 60  # so few that taking them all exactly beats choosing among them in floats
 
 
 class Proposal(NamedTuple):
@@ -38,7 +39,7 @@ class Points:
         self, matrix: Matrix, y: np.ndarray, bias: Fraction = Fraction(0), *, affine: bool = False
     ) -> None:
         self.features = matrix.shape[1]
-        self.matrix, self.columns = _without_empty_columns(matrix)
+        self.matrix, self.columns = _drop_empty_columns(matrix)
         self.y, self.bias = y, bias
         self.n, self.d = len(y), self.matrix.shape[1] + bool(bias)
         self.width = matrix.width + bool(bias)
@@ -109,13 +110,13 @@ class Points:
 
     def exact(self, rows: np.ndarray) -> Rationals:
         """The given rows exactly, as a dense block."""
-        block = self._appended(self.matrix.rows(rows), 1)
+        block = self._append_bias(self.matrix.rows(rows), 1)
         return Rationals(block.numerators * self.y[rows, None], block.denominator)
 
     def combination(self, rows: np.ndarray, weights: np.ndarray) -> Rationals:
         """Σ weight·z over the given rows exactly, for integer weights."""
         signed = weights * self.y[rows]
-        return self._appended(self.matrix.combination(rows, signed), signed.sum())
+        return self._append_bias(self.matrix.combination(rows, signed), signed.sum())
 
     def products(self, rows: np.ndarray, w: Rationals) -> Rationals:
         """z·w exactly, for the given rows."""
@@ -175,14 +176,35 @@ class Points:
     def _rounding(terms: int) -> float:
         return 1.001 * (terms + 8) * ROUNDOFF
 
-    def _appended(self, values: Rationals, times: int) -> Rationals:
-        if not self.bias:
-            return values
-        common = math.lcm(values.denominator, self.bias.denominator)
-        joined = np.empty((*values.numerators.shape[:-1], self.d), object)
-        joined[..., :-1] = values.over(common)
-        joined[..., -1] = times * self.bias.numerator * (common // self.bias.denominator)
-        return Rationals(joined, common)
+    def _append_bias(self, values: Rationals, times: int) -> Rationals:
+        return values.appended(self.bias * times) if self.bias else values
+
+
+def measure_radius(points: Points, values: int) -> tuple[Fraction, Fraction]:
+    """Bounds on R², which are equal if that needs no more than `values` exact values."""
+    matrix, constant = points.matrix, points.bias**2
+    if points.size <= FEW_VALUES:
+        rows = np.arange(points.n)
+    else:
+        # A value within 4·ROUNDOFF has a square within 8, and a sum of m squares adds m more.
+        # An absolute error of `tiny` moves the square of a value below `reach` by at most
+        # tiny·(2·reach + tiny). The spare 4·ROUNDOFF covers the use of the bound.
+        top = float(points.squares.max())
+        error = 1.001 * (points.width + 12) * ROUNDOFF * top
+        error += 2 * points.width * points.tiny * (2 * points.reach + points.tiny)
+        rows = np.flatnonzero(points.squares >= top - 2 * error)
+        if points.stored(rows) > values:
+            low, high = (Fraction(max(top + e, 0)) * points.unit**2 for e in (-error, error))
+            if matrix.denominator:  # ‖x‖² is a whole number of steps
+                step = Fraction(1, matrix.denominator**2)
+                low = math.ceil((low - constant) / step) * step + constant
+                high = math.floor((high - constant) / step) * step + constant
+            return low, high
+    positions, owners, _ = matrix.entries(rows)
+    exact, squares = matrix.exact(positions), np.zeros(len(rows), object)
+    np.add.at(squares, owners, exact.numerators * exact.numerators)
+    square = Fraction(squares.max(), exact.denominator**2) + constant
+    return square, square
 
 
 def integers(floats: np.ndarray) -> np.ndarray:
@@ -198,7 +220,7 @@ def leading(numerators: np.ndarray) -> np.ndarray:
     return Rationals(numerators, np.abs(numerators).max() or 1).floats()
 
 
-def _without_empty_columns(matrix: Matrix) -> tuple[Matrix, np.ndarray | None]:
+def _drop_empty_columns(matrix: Matrix) -> tuple[Matrix, np.ndarray | None]:
     if not matrix.sparse or not matrix.values.size:
         return matrix, None
     X = matrix.floats

@@ -2,6 +2,7 @@
 
 Every hinge bound grows with the loss and with ‖u‖, so its best comparator lies on this path.
 Nothing here is trusted. Any vector gives a true bound, and a poor one only a loose bound.
+Newton's method is used since L-BFGS-B is slower at the hinge's corner, and would need SciPy.
 """
 
 import math
@@ -85,7 +86,7 @@ class RidgePath:
                 break
             changes = points.scores(step)
             line = ridge * width * float(u @ step), ridge * width * float(step @ step)
-            length = _step_length(shortfalls, changes, weights, cap, *line, gain)
+            length = _search_line(shortfalls, changes, weights, cap, *line, gain)
             u, shortfalls = u + length * step, shortfalls - length * changes
         return u
 
@@ -108,7 +109,7 @@ class RidgePath:
         return cg(operator, downhill, rtol=0.05, maxiter=15)[0]
 
 
-def _step_length(
+def _search_line(
     shortfalls: np.ndarray,
     changes: np.ndarray,
     weights: np.ndarray,

@@ -1,5 +1,6 @@
-"""Signs of sums of radicals, and norms, against identities and Decimal."""
+"""Signs of sums of radicals, norms and logarithms, against identities and Decimal."""
 
+import math
 from decimal import Decimal, localcontext
 from fractions import Fraction
 
@@ -7,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mistakebound.exact.powers import sign_of_radicals, squared_norm_bounds
+from mistakebound.exact.powers import floor_log, sign_of_radicals, squared_norm_bounds
 from mistakebound.exact.rationals import Rationals
 
 POWERS = st.fractions(Fraction(1, 7), 6, max_denominator=7)
@@ -48,3 +49,10 @@ def test_norm_bounds_are_narrow_and_hold_the_norm(vector, p):
         true = Fraction(sum(decimal(abs(x)) ** power for x in vector) ** (2 / power))
     assert low - Fraction(1, 10**80) <= true <= high + Fraction(1, 10**80)
     assert high - low <= low / 10**30
+
+
+@pytest.mark.parametrize("number", [Fraction(2), Fraction(1000), Fraction(1, 7)])
+def test_a_logarithm_to_a_base_next_to_one(number):
+    base = 1 + Fraction(1, 10**50)
+    with localcontext(prec=200):
+        assert floor_log(number, base) == math.floor(decimal(number).ln() / decimal(base).ln())

@@ -8,7 +8,8 @@ from scipy import sparse
 from scipy.linalg import hadamard
 
 from mistakebound.data.dataset import Dataset
-from mistakebound.geometry import find_witness, measure, search
+from mistakebound.geometry import find_witness, measure
+from mistakebound.geometry.solvers import search
 from tests.geometry.reference import band, check_witness
 
 

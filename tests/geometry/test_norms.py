@@ -53,6 +53,7 @@ def test_axes_of_unequal_lengths(p, scale):
 @POWERS
 @pytest.mark.parametrize(("n", "d"), [(6, 3), (300, 8), (20, 40)])
 @pytest.mark.parametrize("store", [np.array, csr_array])
+@pytest.mark.filterwarnings("ignore:pnorm")
 def test_against_a_conic_solver(p, n, d, store):
     cp = pytest.importorskip("cvxpy")
     rng = np.random.default_rng(n)

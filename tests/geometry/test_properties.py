@@ -10,9 +10,8 @@ from scipy.sparse import csr_array
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.geometry import find_witness, measure
-from mistakebound.geometry.bracket import certify
+from mistakebound.geometry.certificates import certify, surrounds_origin
 from mistakebound.geometry.points import Points, Proposal
-from mistakebound.geometry.witness import surrounds_origin
 from tests.geometry import reference
 from tests.geometry.reference import band, check_certificate, check_witness
 

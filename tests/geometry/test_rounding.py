@@ -9,10 +9,8 @@ from scipy.sparse import csr_array
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.exact.numbers import ROUNDOFF
-from mistakebound.geometry.bracket import Bracket, _square_above, certify
-from mistakebound.geometry.points import Points, Proposal
-from mistakebound.geometry.radius import radius_squared
-from mistakebound.geometry.witness import surrounds_origin
+from mistakebound.geometry.certificates import Bracket, _square_above, certify, surrounds_origin
+from mistakebound.geometry.points import Points, Proposal, measure_radius
 
 LOST = 0.99 * ROUNDOFF  # added to 1, it leaves no trace
 
@@ -79,6 +77,6 @@ def test_the_radius_of_rows_that_floats_cannot_rank(values):
     X = np.random.default_rng(0).normal(size=(20, 40, 3))
     for rows in X / np.linalg.norm(X, axis=2, keepdims=True):
         longest = max(sum(Fraction(repr(value)) ** 2 for value in row) for row in rows.tolist())
-        low, high = radius_squared(points_of(rows), values)
+        low, high = measure_radius(points_of(rows), values)
         assert low <= longest <= high
         assert (low == high) == bool(values)

@@ -14,12 +14,10 @@ from mistakebound.errors import InputError, quote
 from mistakebound.exact import numbers
 from mistakebound.exact.matrix import freeze
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.bracket import Bracket
+from mistakebound.geometry.certificates import Bracket, Witness
 from mistakebound.geometry.measurement import NO_MARGIN, Bounds, Measurement, round_roots
-from mistakebound.geometry.points import Points, leading
-from mistakebound.geometry.radius import radius_squared
-from mistakebound.geometry.search import search, tighten
-from mistakebound.geometry.witness import Witness
+from mistakebound.geometry.points import Points, leading, measure_radius
+from mistakebound.geometry.solvers.search import search, tighten
 from mistakebound.text import notebook
 from mistakebound.text.words import format_number
 
@@ -30,23 +28,41 @@ _TIGHT_RADIUS_VALUES = 500_000  # and on request
 def measure(data: Dataset, *, bias: bool | numbers.Number) -> Geometry:
     """The radius R and the largest margin γ of the data, or a witness that it is not separable.
 
-    γ is the largest value of min y(u·x) over unit vectors u. `bias=True` first appends 1 to every
-    point, as the classic perceptron's bound needs, and a positive number is appended as it is.
+    γ is the largest value of min y(u·x) over unit vectors u. The result is kept with the data.
 
+    Parameters
+    ----------
+    data : Dataset
+        Points of two classes.
+    bias : bool or number
+        True appends 1 to every point, as the classic perceptron's bound needs. False appends
+        nothing, and a positive number is appended as it is.
+
+    Examples
+    --------
     >>> measure(Dataset([[3, 4], [-3, 4]], [1, -1]), bias=False)
     Geometry(separable through the origin; margin 3, radius 5, bound 2.777778)
     """
-    constant = _constant(data, bias)
+    constant = _check_bias(data, bias)
     return data.remember(("geometry", constant), lambda: _measure(data, constant))
 
 
 def find_witness(data: Dataset, *, bias: bool | numbers.Number) -> Witness | None:
     """A proof that the data is not separable, if one is found. None proves nothing.
 
+    Parameters
+    ----------
+    data : Dataset
+        Points of two classes.
+    bias : bool or number
+        As for `measure`.
+
+    Examples
+    --------
     >>> find_witness(Dataset([[1], [2]], [1, -1]), bias=False).weights
     (Fraction(2, 3), Fraction(1, 3))
     """
-    constant = _constant(data, bias)
+    constant = _check_bias(data, bias)
     if data.scaled_from:  # neither a scale nor the size of the constant affects a witness
         return find_witness(data.scaled_from[0], bias=bool(constant))
     found = data.remember(
@@ -60,8 +76,19 @@ def find_witness(data: Dataset, *, bias: bool | numbers.Number) -> Witness | Non
 class Geometry(Measurement):
     """What is certified about the points with `bias` appended (0 for none).
 
-    `radius_squared` and `margin_squared` are exact (low, high) bounds. Every float is rounded
-    outward from them, so that it is safe in a mistake bound.
+    `measure` makes these. Beyond what every `Measurement` has, there is the exact `direction`
+    behind the separator, and `affine_margin_bounds`.
+
+    Parameters
+    ----------
+    radius_squared, margin_squared, separable, bias, definite
+        As for `Measurement`.
+
+    Examples
+    --------
+    >>> geometry = measure(Dataset([[3, 4], [-3, 4]], [1, -1]), bias=False)
+    >>> geometry.margin, geometry.separator.tolist(), geometry.support.tolist()
+    (3.0, [1.0, 0.0], [0, 1])
     """
 
     _points: Points
@@ -141,7 +168,7 @@ class Geometry(Measurement):
         if isinstance(found, Bracket) and 0 < found.low < found.high:
             found = tighten(self._points, found)
         if radius[0] < radius[1]:
-            radius = radius_squared(self._points, _TIGHT_RADIUS_VALUES)
+            radius = measure_radius(self._points, _TIGHT_RADIUS_VALUES)
         if found is self._found and radius == self.radius_squared:
             return self
         return _record(self._points, radius, found)
@@ -176,7 +203,7 @@ def _measure(data: Dataset, constant: Fraction) -> Geometry:
     points = Points(data.matrix, data.y, constant)
     found = search(points)
     assert found is not None
-    return _record(points, radius_squared(points, _RADIUS_VALUES), found)
+    return _record(points, measure_radius(points, _RADIUS_VALUES), found)
 
 
 def _record(points: Points, radius: Bounds, found: Bracket | Witness) -> Geometry:
@@ -191,7 +218,7 @@ def _scale(parent: Geometry, factor: Fraction) -> Geometry:
     return replace(parent, radius_squared=radius, margin_squared=margin, _parent=(parent, factor))
 
 
-def _constant(data: Dataset, bias: bool | numbers.Number) -> Fraction:
+def _check_bias(data: Dataset, bias: bool | numbers.Number) -> Fraction:
     """The constant to append, after checking both arguments."""
     if not isinstance(data, Dataset):
         raise InputError(f"data must be a Dataset, such as Dataset(X, y), not {quote(data)}")

@@ -19,12 +19,12 @@ from mistakebound.data.labels import Labels
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import ROUNDOFF, nearest
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry import active_set
 from mistakebound.geometry.blas import single_threaded
 from mistakebound.geometry.gram import TINY, Gram, Polynomial, Precomputed, Radial
-from mistakebound.geometry.interior import nearest_weights
 from mistakebound.geometry.measurement import NO_MARGIN, Bounds, Measurement
 from mistakebound.geometry.points import Points
+from mistakebound.geometry.solvers import active_set
+from mistakebound.geometry.solvers.interior import solve_nearest
 from mistakebound.geometry.spaces.euclidean import find_witness, measure
 
 _POOL, _FEATURED, _LARGEST_POOL = 200, 500, 4_000  # rows solved on at once
@@ -60,7 +60,7 @@ class FeatureGeometry(Measurement):
         small = len(needed) <= _EXACT_SUPPORT and n * len(needed) * gram.cost < 50 * _EXACT_VALUES
         if not (self.definite and gram.rational and small):
             return self
-        block = _exact_block(gram, needed, np.arange(n), self.bias)
+        block = _read_exactly(gram, needed, np.arange(n), self.bias)
         matrix = fmpq_mat([[fmpq(*v.as_integer_ratio()) for v in row] for row in block])
         if not gram.definite:  # no eigenvalue is negative when these coefficients are not
             if matrix != matrix.transpose() or min((-matrix).charpoly().coeffs()) < 0:
@@ -112,19 +112,19 @@ def measure_features(gram: Gram, data: Dataset, bias: Fraction) -> FeatureGeomet
     if not (gram.definite or checkable):
         return unknown
     with single_threaded() if data.n > _UNTHREADED else nullcontext():
-        defect = 0.0 if gram.definite else _defect(gram, offset)
+        defect = 0.0 if gram.definite else _bound_defect(gram, offset)
         if defect is None:
             return replace(unknown, definite=False)
-        margin, support = _bracket(gram, y, offset, defect)
+        margin, support = _bracket_margin(gram, y, offset, defect)
     found = replace(unknown, definite=True, margin_squared=margin, _support=support)
     if margin[0]:
         return replace(found, separable=True)
-    if (rows := witness_rows(gram, data, bias, support)) is not None:
+    if (rows := find_witness_rows(gram, data, bias, support)) is not None:
         return replace(found, separable=False, margin_squared=NO_MARGIN, _support=rows)
     return replace(found, separable=True if isinstance(gram, Radial) else None)
 
 
-def witness_rows(
+def find_witness_rows(
     gram: Gram, data: Dataset, bias: Fraction, suspects: np.ndarray
 ) -> np.ndarray | None:
     """Rows with the origin in the hull of their signed features, sought among the suspects."""
@@ -133,7 +133,7 @@ def witness_rows(
     columns = suspects if gram.definite else np.arange(data.n)
     if len(suspects) > _EXACT_SUPPORT or len(suspects) * len(columns) > _EXACT_VALUES:
         return None
-    block = _exact_block(gram, suspects, columns, bias).T
+    block = _read_exactly(gram, suspects, columns, bias).T
     witness = find_witness(Dataset(block, Labels(data.y[suspects], (-1, 1))), bias=False)
     return None if witness is None else suspects[witness.rows]
 
@@ -156,13 +156,13 @@ def find_contradiction(data: Dataset) -> np.ndarray | None:
     return None
 
 
-def _exact_block(gram: Gram, rows: np.ndarray, columns: np.ndarray, bias: Fraction) -> np.ndarray:
+def _read_exactly(gram: Gram, rows: np.ndarray, columns: np.ndarray, bias: Fraction) -> np.ndarray:
     """Fractions K + bias², with a line for each of the columns."""
     offset = Rationals.of([bias**2])
     return np.array([(gram.exact(rows, j) + offset).fractions() for j in columns.tolist()], object)
 
 
-def _defect(gram: Gram, offset: float) -> float | None:
+def _bound_defect(gram: Gram, offset: float) -> float | None:
     """A δ of rounding size such that K is within δ of symmetric and K + δI is semidefinite.
 
     A Cholesky factorisation that runs through is exact for a matrix within (n + 1)u·trace, to
@@ -183,7 +183,9 @@ def _defect(gram: Gram, offset: float) -> float | None:
     return 4 * shift
 
 
-def _bracket(gram: Gram, y: np.ndarray, offset: float, defect: float) -> tuple[Bounds, np.ndarray]:
+def _bracket_margin(
+    gram: Gram, y: np.ndarray, offset: float, defect: float
+) -> tuple[Bounds, np.ndarray]:
     """Bounds on γ², and the support that gives the upper one.
 
     A kernel with a defect δ is measured as K + δI, which is a true one. Then M updates give
@@ -222,7 +224,7 @@ def _solve(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The support and its probabilities within the pool. A small one gets explicit features."""
     if len(pool) > _FEATURED:
-        q = nearest_weights((gram.values(pool, pool) + offset) * y[pool] * y[pool, None])
+        q = solve_nearest((gram.values(pool, pool) + offset) * y[pool] * y[pool, None])
         return pool[q > 0], q[q > 0] / q.sum()
     values, vectors = np.linalg.eigh(gram.values(pool, pool) + offset)
     kept = values > 8 * ROUNDOFF * math.sqrt(len(pool)) * max(values[-1], TINY)

@@ -18,8 +18,7 @@ from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import nearest
 from mistakebound.exact.rationals import Rationals
 from mistakebound.geometry.measurement import Bounds, Measurement
-from mistakebound.geometry.points import Points
-from mistakebound.geometry.radius import radius_squared
+from mistakebound.geometry.points import Points, measure_radius
 from mistakebound.geometry.spaces.euclidean import Geometry, measure
 
 _DENSE_VALUES, _MOST_VALUES = 2_000_000, 40_000_000
@@ -64,7 +63,7 @@ def measure_classes(data: Dataset, bias: Fraction) -> MulticlassGeometry:
     reduced = reduction(data, bias)
     if reduced is not None:
         return _record(data, bias, measure(reduced, bias=False))
-    radius = radius_squared(Points(data.matrix, data.y, bias), 0)
+    radius = measure_radius(Points(data.matrix, data.y, bias), 0)
     return MulticlassGeometry(radius, (Fraction(0), 2 * radius[1]), None, data, None, bias=bias)
 
 

@@ -20,13 +20,18 @@ from mistakebound.exact.matrix import Matrix, freeze
 from mistakebound.exact.numbers import ROUNDOFF, fraction, nearest
 from mistakebound.exact.powers import squared_norm_bounds
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry import active_set
 from mistakebound.geometry.blas import single_threaded
-from mistakebound.geometry.bracket import Bracket, certify, exact_low, mean
+from mistakebound.geometry.certificates import (
+    Bracket,
+    Witness,
+    average_corners,
+    certify,
+    score_exactly,
+)
 from mistakebound.geometry.measurement import Bounds, Measurement
 from mistakebound.geometry.points import Points, Proposal, leading
+from mistakebound.geometry.solvers import active_set
 from mistakebound.geometry.spaces.euclidean import Geometry, measure
-from mistakebound.geometry.witness import Witness
 from mistakebound.text.words import format_number
 
 _GAP = 1e-10  # the relative width of the bracket at which to stop
@@ -114,7 +119,7 @@ def _measure(points: Points, euclidean: Geometry, p: Fraction) -> NormGeometry:
         return found
     with single_threaded() if points.size > _UNTHREADED else nullcontext():
         proved = certify(points, _propose(points, min(nearest(p), _LARGEST_P), start))
-    proved = replace(proved, low=exact_low(points, proved.direction) or proved.low)
+    proved = replace(proved, low=score_exactly(points, proved.direction) or proved.low)
     return _narrow(found, _convert_bracket(proved, points, p))
 
 
@@ -124,7 +129,7 @@ def _convert(euclidean: Geometry, points: Points, p: Fraction, values: int) -> N
     if bracket is not None:
         bracket = replace(bracket, low=margin[0], high=margin[1])  # at the data's own scale
     if p > 2:
-        radius = _radius_squared(points, p, values)
+        radius = _measure_radius(points, p, values)
         if bracket is not None:
             bracket = _convert_bracket(bracket, points, p)
             margin = bracket.low, bracket.high
@@ -137,7 +142,7 @@ def _convert_bracket(bracket: Bracket, points: Points, p: Fraction) -> Bracket:
     if low:
         low *= u.dot(u) / squared_norm_bounds(u, _dual(p))[1]
     if points.stored(bracket.corners[:, 0]) <= _EXACT_VALUES:
-        high = squared_norm_bounds(mean(points, bracket.corners, bracket.weights), p)[1]
+        high = squared_norm_bounds(average_corners(points, bracket.corners, bracket.weights), p)[1]
     return replace(bracket, low=low, high=high)
 
 
@@ -147,7 +152,7 @@ def _narrow(found: NormGeometry, other: Bracket) -> NormGeometry:
     return replace(found, margin_squared=(best.low, best.high), _bracket=best)
 
 
-def _radius_squared(points: Points, p: Fraction, values: int) -> Bounds:
+def _measure_radius(points: Points, p: Fraction, values: int) -> Bounds:
     """Bounds on R², from the rows that may be longest if they hold no more than `values`."""
     sizes, power = abs(points.X), min(nearest(p), 1e300)
     top = float(sizes.max())
@@ -174,7 +179,7 @@ def _propose(points: Points, p: float, start: Bracket) -> Proposal:
     """The best u and the best π among Newton's steps."""
     low, high = -np.inf, np.inf
     best = Proposal(leading(start.direction), start.corners, leading(start.weights))
-    for u, shares in _newton_steps(points, p, best):
+    for u, shares in _descend(points, p, best):
         below = points.scores(u).min() / _norm(u, p / (p - 1)) if u.any() else -np.inf
         if below > low:
             low, best = below, best._replace(w=u)
@@ -186,9 +191,7 @@ def _propose(points: Points, p: float, start: Bracket) -> Proposal:
     return best
 
 
-def _newton_steps(
-    points: Points, p: float, start: Proposal
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def _descend(points: Points, p: float, start: Proposal) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Ever better u and π, as v = Σπ·z descends Σ|v|^p over the hull.
 
     The quadratic model of that sum is a squared distance from a centre, with a weight on each
@@ -212,14 +215,14 @@ def _newton_steps(
         model = Points(Matrix((block - centre) * stretch), np.ones(len(pool), int))
         step = active_set.propose(model, _WORK, scores[pool])
         target = np.bincount(step.corners[:, 0], step.weights / step.weights.sum(), len(pool))
-        length = _step_length(v, target @ block - v, power)
+        length = _search_line(v, target @ block - v, power)
         shares[pool] += length * (target - shares[pool])
         u = step.w * stretch if step.w.any() else v * curvature
         u = u / np.abs(u).max(initial=points.tiny)
         yield u, shares
 
 
-def _step_length(v: np.ndarray, step: np.ndarray, p: float) -> float:
+def _search_line(v: np.ndarray, step: np.ndarray, p: float) -> float:
     """The longest of 1, 1/2, 1/4 and so on that does not lengthen v."""
     length, limit = 1.0, _norm(v, p) * (1 + 1e-12)
     while length > 1e-9 and _norm(v + length * step, p) > limit:

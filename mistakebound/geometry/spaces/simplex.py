@@ -17,9 +17,9 @@ from mistakebound.exact.dense import densify
 from mistakebound.exact.numbers import ROUNDOFF
 from mistakebound.exact.powers import log_bounds
 from mistakebound.exact.rationals import Rationals
-from mistakebound.geometry.interior import game_strategies
 from mistakebound.geometry.measurement import NO_MARGIN, Bounds, Measurement
 from mistakebound.geometry.points import integers
+from mistakebound.geometry.solvers.interior import solve_game
 from mistakebound.geometry.spaces.euclidean import find_witness
 
 _SMALL, _MODEST = 400, 6_000  # values that exact arithmetic takes on unasked, and on request
@@ -55,7 +55,7 @@ class SimplexGeometry(Measurement):
         (low, high), data = self.exact_margin, self._data
         if low == high or data.n * data.d * (1 + self.signed) > _MODEST:
             return self
-        return _certified(data, self.signed, *_exact_game(data, self.signed))
+        return _certify(data, self.signed, *_solve_exactly(data, self.signed))
 
     def _factor(self) -> Bounds:
         low, high = log_bounds(self._data.d * (1 + self.signed))
@@ -71,7 +71,9 @@ def measure_simplex(data: Dataset, *, signed: bool) -> SimplexGeometry:
 
     def compute() -> SimplexGeometry:
         small = data.n * data.d * (1 + signed) <= _SMALL
-        found = _certified(data, signed, *(_exact_game if small else _float_game)(data, signed))
+        found = _certify(
+            data, signed, *(_solve_exactly if small else _solve_in_floats)(data, signed)
+        )
         if found.separable is None and find_witness(data, bias=False):
             return replace(found, separable=False, margin_squared=NO_MARGIN, exact_margin=NO_MARGIN)
         return found.tightened() if found.separable is None else found
@@ -79,7 +81,7 @@ def measure_simplex(data: Dataset, *, signed: bool) -> SimplexGeometry:
     return data.remember(("simplex", signed), compute)
 
 
-def _certified(
+def _certify(
     data: Dataset, signed: bool, weights: np.ndarray, shares: np.ndarray
 ) -> SimplexGeometry:
     """What integer weights on the columns and shares of the rows prove."""
@@ -114,7 +116,7 @@ def _error(terms: int, largest: float) -> float:
     return 2 * (terms + 8) * ROUNDOFF * largest + terms * 5e-324
 
 
-def _exact_game(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
+def _solve_exactly(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Both optimal strategies, by the simplex method in integers with Bland's rule.
 
     Once the payoffs A are shifted to be positive, p is proportional to the q ≥ 0 of largest sum
@@ -136,10 +138,10 @@ def _exact_game(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
         across[j], down[i], previous = down[i], across[j], pivot
     primal, dual = np.zeros((2, n + d), object)
     primal[down], dual[across] = table[:d, n], table[d, :n]
-    return _folded(dual[n:], signed), primal[:n]
+    return _fold(dual[n:], signed), primal[:n]
 
 
-def _float_game(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
+def _solve_in_floats(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
     """Strategies from games on growing pools of rows and columns."""
     X, y, scale = data.X, data.y, data.matrix.largest or 1.0
 
@@ -154,20 +156,20 @@ def _float_game(data: Dataset, signed: bool) -> tuple[np.ndarray, np.ndarray]:
         block = densify(X[rows][:, columns % data.d]) / scale
         block *= y[rows, None] * np.where(columns < data.d, 1, -1)
         p, u = np.zeros_like(p), np.zeros_like(u)
-        p[rows], u[columns] = game_strategies(block)
-        scores, gained = y * (X @ _folded(u, signed)) / scale, gains(p)
-        more_rows = _worst(scores[rows].min() - scores, len(rows) // 2)
-        more_columns = _worst(gained - gained[columns].max(), len(columns))
+        p[rows], u[columns] = solve_game(block)
+        scores, gained = y * (X @ _fold(u, signed)) / scale, gains(p)
+        more_rows = _pick_worst(scores[rows].min() - scores, len(rows) // 2)
+        more_columns = _pick_worst(gained - gained[columns].max(), len(columns))
         if not len(more_rows) + len(more_columns):
             break
         rows, columns = np.append(rows, more_rows), np.append(columns, more_columns)
-    return integers(_folded(u, signed)), integers(p)
+    return integers(_fold(u, signed)), integers(p)
 
 
-def _worst(shortfalls: np.ndarray, count: int) -> np.ndarray:
+def _pick_worst(shortfalls: np.ndarray, count: int) -> np.ndarray:
     short = np.flatnonzero(shortfalls > 1e-12)
     return short[np.argsort(-shortfalls[short], kind="stable")[:count]]
 
 
-def _folded(u: np.ndarray, signed: bool) -> np.ndarray:
+def _fold(u: np.ndarray, signed: bool) -> np.ndarray:
     return u[: len(u) // 2] - u[len(u) // 2 :] if signed else u

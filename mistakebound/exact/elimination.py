@@ -7,14 +7,14 @@ import numpy as np
 _BY_HAND = 8  # up to this many rows, elimination in Python is over before FLINT is imported
 
 
-def affine_weights(block: np.ndarray) -> np.ndarray | None:
+def solve_affine(block: np.ndarray) -> np.ndarray | None:
     """Integers proportional to the weights of the shortest affine combination of the rows.
 
     With G the Gram matrix, those weights make G·p constant, so they are proportional to the
     solution of (G + 11ᵀ)·v = 1. That matrix is positive definite, and so Σv is positive, unless
     the rows are affinely dependent, which gives None.
 
-    >>> affine_weights(np.array([[3], [-1]], object)).tolist()
+    >>> solve_affine(np.array([[3], [-1]], object)).tolist()
     [4, 12]
     """
     if len(block) <= _BY_HAND:
@@ -33,13 +33,13 @@ def affine_weights(block: np.ndarray) -> np.ndarray | None:
     return np.array([int(value) for value in solution.numer_denom()[0].entries()], object)
 
 
-def cost(block: np.ndarray) -> float:
-    """About how many multiplications of machine words `affine_weights` takes."""
-    k, words = len(block), 1 + bits(block) / 30
+def estimate_work(block: np.ndarray) -> float:
+    """About how many multiplications of machine words `solve_affine` takes."""
+    k, words = len(block), 1 + count_bits(block) / 30
     return k * k * words * words * (block.shape[1] + 4 * k)
 
 
-def bits(values: np.ndarray) -> int:
+def count_bits(values: np.ndarray) -> int:
     """The length of the longest integer."""
     return max(values.max(), -values.min()).bit_length()
 

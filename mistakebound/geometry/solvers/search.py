@@ -7,10 +7,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from mistakebound.geometry import active_set, descent, wolfe
-from mistakebound.geometry.bracket import Bracket, certify
+from mistakebound.geometry.certificates import Bracket, Witness, certify, surrounds_origin
 from mistakebound.geometry.points import Points, Proposal
-from mistakebound.geometry.witness import Witness, surrounds_origin
+from mistakebound.geometry.solvers import active_set, descent, wolfe
 
 # Each allowance is in multiplications of machine words.
 _ACTIVE_SET_WORK = 2e11
@@ -31,11 +30,11 @@ _SUSPECTS = 400  # the heaviest rows of huge data, among which to look for a wit
 def search(points: Points, *, any_separator: bool = False) -> Bracket | Witness | None:
     """A bracket on the margin, or a witness. With `any_separator`, None once floats find one."""
     if points.size <= _SMALL:
-        exact = wolfe.nearest_point(points, math.inf)
+        exact = wolfe.find_nearest_point(points, math.inf)
         assert exact is not None
-        return _outcome(points, exact)
+        return _conclude(points, exact)
     bracket = None
-    for proposal in _proposals(points, any_separator):
+    for proposal in _propose(points, any_separator):
         if isinstance(proposal, Witness):
             return proposal
         if any_separator and _separates(points, proposal.w):
@@ -52,22 +51,22 @@ def search(points: Points, *, any_separator: bool = False) -> Bracket | Witness 
     else:
         cheap = points.size <= _MODEST and (points.d <= 4 or points.matrix.denominator)
         work = _SPARE_WORK if cheap else 0
-    return _outcome(points, wolfe.nearest_point(points, work, bracket) or bracket)
+    return _conclude(points, wolfe.find_nearest_point(points, work, bracket) or bracket)
 
 
 def tighten(points: Points, bracket: Bracket) -> Bracket:
     """The exact margin if it is affordable, else the bracket as it is."""
     return (
-        wolfe.rounded_guess(points, _TIGHTENING_WORK, bracket)
-        or wolfe.nearest_point(points, _TIGHTENING_WORK, bracket)
+        wolfe.guess_exact_margin(points, _TIGHTENING_WORK, bracket)
+        or wolfe.find_nearest_point(points, _TIGHTENING_WORK, bracket)
         or bracket
     )
 
 
-def _proposals(points: Points, any_separator: bool) -> Iterator[Proposal | Witness]:
+def _propose(points: Points, any_separator: bool) -> Iterator[Proposal | Witness]:
     """The answers of the float methods, the cheapest first."""
     rank, affine, hint = min(points.n, points.d), len(points.sides) > 1, None
-    if not affine and (closed_form := _orthogonal(points)):
+    if not affine and (closed_form := _solve_orthogonal(points)):
         yield closed_form
     densifiable = not points.matrix.sparse or rank * points.d <= _DENSIFIABLE
     factorising = rank * rank * points.d
@@ -78,13 +77,13 @@ def _proposals(points: Points, any_separator: bool) -> Iterator[Proposal | Witne
         plain = (
             Points(points.matrix, points.y, Fraction(points.matrix.largest)) if affine else points
         )
-        for proposal in descent.proposals(plain, work, any_separator=any_separator):
+        for proposal in descent.descend(plain, work, any_separator=any_separator):
             if affine or _separates(points, proposal.w):
                 continue
-            if witness := _witness_among_heaviest(points, proposal):
+            if witness := _search_heaviest(points, proposal):
                 yield witness
         if affine:
-            proposal = _paired(points, proposal)
+            proposal = _pair_classes(points, proposal)
         yield proposal
         hint = points.scores(proposal.w)
     if densifiable:
@@ -96,7 +95,7 @@ def _proposals(points: Points, any_separator: bool) -> Iterator[Proposal | Witne
         yield proposal
 
 
-def _orthogonal(points: Points) -> Proposal | None:
+def _solve_orthogonal(points: Points) -> Proposal | None:
     """The closed form for mutually orthogonal rows: w = Σ z/‖z‖² scores 1 on each of them."""
     if points.n > points.d or points.squares.min() < 1e-200:
         return None
@@ -111,7 +110,7 @@ def _separates(points: Points, w: np.ndarray) -> bool:
     return points.least(points.scores(w)) > points.error(points.width) * math.sqrt(w @ w)
 
 
-def _witness_among_heaviest(points: Points, proposal: Proposal) -> Witness | None:
+def _search_heaviest(points: Points, proposal: Proposal) -> Witness | None:
     rows = proposal.corners[:, 0]
     order = np.argsort(-proposal.weights * np.sqrt(points.squares[rows]), kind="stable")
     count = min(_SUSPECTS, points.n // 2)
@@ -124,7 +123,7 @@ def _witness_among_heaviest(points: Points, proposal: Proposal) -> Witness | Non
     return replace(found, rows=suspects[found.rows]) if isinstance(found, Witness) else None
 
 
-def _paired(points: Points, biased: Proposal) -> Proposal:
+def _pair_classes(points: Points, biased: Proposal) -> Proposal:
     """A proposal for the affine margin, from one for the points with a constant appended.
 
     Each class's weights are laid along the unit interval, and the rows that overlap are paired.
@@ -139,7 +138,7 @@ def _paired(points: Points, biased: Proposal) -> Proposal:
     return Proposal(biased.w[: points.d], np.column_stack(rows), np.diff(cuts))
 
 
-def _outcome(points: Points, bracket: Bracket) -> Bracket | Witness:
+def _conclude(points: Points, bracket: Bracket) -> Bracket | Witness:
     if bracket.high or len(points.sides) > 1:
         return bracket
     order = np.argsort(bracket.corners[:, 0])

@@ -19,7 +19,7 @@ _ROUNDS = 2_000
 _CHECKPOINTS = 4, 16, 64, 256  # rounds at which to offer the weights while no separator is known
 
 
-def proposals(points: Points, work: float, *, any_separator: bool = False) -> Iterator[Proposal]:
+def descend(points: Points, work: float, *, any_separator: bool = False) -> Iterator[Proposal]:
     """Ever better answers, within `work` multiplications in all.
 
     Those before the last separate nothing. They are offered because on inseparable data the
@@ -30,7 +30,7 @@ def proposals(points: Points, work: float, *, any_separator: bool = False) -> It
     if points.squares[shortest] <= (_HOPELESS * points.reach) ** 2:
         yield Proposal(w, np.array([[shortest]]), np.ones(1))
         return
-    sweep, stored, random = jit.compiled(_sweep), _stored(points), np.random.default_rng(0)
+    sweep, stored, random = jit.compiled(_sweep), _flatten(points), np.random.default_rng(0)
     best, low = w.copy(), -math.inf
     before, streak = q.copy(), 0
     for rounds in range(1, _ROUNDS + 1):
@@ -59,7 +59,7 @@ def proposals(points: Points, work: float, *, any_separator: bool = False) -> It
     yield proposal
 
 
-def _stored(points: Points) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _flatten(points: Points) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Values, columns and row starts. Unsigned indices spare the compiled loop a sign test."""
     X = points.X
     if points.matrix.sparse:

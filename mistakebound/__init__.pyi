@@ -21,7 +21,7 @@ from .generators.adversaries import triangular as triangular
 from .generators.boolean import advice as advice
 from .generators.boolean import disjunction as disjunction
 from .generators.boolean import majority as majority
-from .generators.classes import separable_classes as separable_classes
+from .generators.multiclass import separable_classes as separable_classes
 from .generators.planted import separable as separable
 from .geometry import Geometry as Geometry
 from .geometry import measure as measure

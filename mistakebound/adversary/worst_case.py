@@ -8,7 +8,7 @@ from mistakebound.errors import InputError, quote
 from mistakebound.exact.numbers import Number
 from mistakebound.families.linear.learner import LinearLearner
 from mistakebound.generators.adversaries import orthogonal, spiral
-from mistakebound.generators.request import margin_and_radius, written
+from mistakebound.generators.checks import check_margin, shorten
 
 
 def worst_case(
@@ -31,14 +31,12 @@ def worst_case(
             "orthogonal(against=) opposes any online learner"
         )
     rule, tie = learner.rule, getattr(learner, "tie", "mistake")
-    gamma, R = margin_and_radius(
-        getattr(learner, "gamma", 0.05) if margin is None else margin, radius
-    )
+    gamma, R = check_margin(getattr(learner, "gamma", 0.05) if margin is None else margin, radius)
     if rule.threshold:
         raise InputError("no worst case is known for a perceptron with a fixed threshold")
     if rule.slope >= gamma:
         raise InputError(
-            f"margin {written(gamma)} is not above the {written(rule.slope)} that the learner "
+            f"margin {shorten(gamma)} is not above the {shorten(rule.slope)} that the learner "
             "demands, so its updates have no bound"
         )
     if not (rule.bias or rule.slope or rule.zone):

@@ -11,7 +11,7 @@ from mistakebound.cli.output import describe_data, print_json, spare_worksheet
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
 from mistakebound.generators.boolean import advice, disjunction, majority
-from mistakebound.generators.classes import separable_classes
+from mistakebound.generators.multiclass import separable_classes
 from mistakebound.generators.planted import SHAPES, separable
 
 KINDS: dict[str, Callable[..., Dataset]] = {

@@ -1,19 +1,24 @@
-"""Where in float64 to put the empty band, and the few points that pin the margin and radius."""
+"""The empty band in float64, the points that pin its margin, and uniform points on either side.
+
+Nothing here calls BLAS or NumPy's vectorised powers, whose last bits depend on threads and CPU.
+"""
 
 from __future__ import annotations
 
+import math
 import sys
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
 from mistakebound.errors import InputError
 from mistakebound.exact.numbers import ROUNDOFF, float_above, fraction, nearest
-from mistakebound.generators.request import SLACK, TOLERANCE
-from mistakebound.generators.sampling import widths
+from mistakebound.generators.checks import SLACK, TOLERANCE
 
 _SMALLEST, _LARGEST = sys.float_info.min, sys.float_info.max / 4  # a reflection doubles lengths
+_THIN_CAP = 0.6  # in standard deviations; both ways of drawing then keep about half or more
 
 
 @dataclass(frozen=True)
@@ -61,12 +66,14 @@ class Band:
         """Whether a planted point lies on the band's edge."""
         return anchor.label * anchor.along == self.edges[anchor.label]
 
-    def anchors(
+    def place_anchors(
         self, n: int, d: int, positives: int, *, sphere: bool, affine: bool
     ) -> list[Anchor]:
         """Points that let no hyperplane do better than the band's own, one of them on the rim."""
         inner, outer = sorted(self.edges, key=self.edges.__getitem__)
-        wide, narrow = (self.rim * float(widths(np.array(self.floor(y)))) for y in (inner, outer))
+        wide, narrow = (
+            self.rim * float(measure_slices(np.array(self.floor(y)))) for y in (inner, outer)
+        )
         first, second = (1, -1) if 0 < positives < n else (1, 1) if positives else (-1, -1)
 
         def on_edge(label: int, across: float) -> Anchor:
@@ -91,3 +98,75 @@ class Band:
             return [on_edge(outer, narrow), on_edge(inner, wide), on_edge(inner, -wide)]
         # The mean of y·x over this pair is γu. With two labels, they also face each other.
         return [on_edge(first, narrow), on_edge(second, -first * second * narrow)]
+
+
+def draw_heights(rng: np.random.Generator, size: int, floor: float, m: int) -> np.ndarray:
+    """One coordinate t of uniform points on the unit sphere in m ≥ 2 dimensions, given t ≥ floor.
+
+    Its density is proportional to (1 − t²)^((m − 3)/2). A ball in d dimensions has m = d + 2.
+    """
+    found = np.empty(0)
+    while missing := size - len(found):
+        if floor * math.sqrt(m) < _THIN_CAP:
+            g = rng.standard_normal(missing)
+            t = (np.abs(g) if floor >= 0 else g) / np.sqrt(g * g + rng.chisquare(m - 1, missing))
+            keep = t >= floor
+        else:  # this proposal's density is t times too large, so keep floor/t of it
+            t = np.sqrt(1 - (1 - floor * floor) * rng.power((m - 1) / 2, missing))
+            keep = t * rng.random(missing) <= floor
+        found = np.concatenate([found, t[keep]])
+    return found
+
+
+def measure_slices(t: np.ndarray) -> np.ndarray:
+    """The radius of the unit ball's slice at each height."""
+    return np.sqrt(np.maximum((1 - t) * (1 + t), 0))
+
+
+def scatter(rng: np.random.Generator, rows: np.ndarray, axis: int) -> None:
+    """Fill `rows` with uniformly random unit vectors at right angles to an axis."""
+    rng.standard_normal(out=rows)
+    rows[:, axis] = 0
+    if rows.shape[1] > 1:
+        rows /= np.sqrt(np.einsum("ij,ij->i", rows, rows))[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The reflection that takes `sign` times one axis to the unit vector `normal`.
+
+    If `normal` has k non-zero entries, reflecting x errs by at most (2k + 24)·2⁻⁵³·‖x‖: 2k from
+    the one inner product, the rest from single roundings. For k = 1 there is nothing to round.
+    """
+
+    normal: np.ndarray
+    axis: int
+    sign: float
+
+    @classmethod
+    def random(cls, rng: np.random.Generator, d: int, k: int) -> Frame:
+        """A uniformly random normal within k of the d coordinates."""
+        columns, entries = rng.choice(d, k, replace=False), rng.standard_normal(k)
+        normal = np.zeros(d)
+        normal[columns] = entries / math.sqrt(math.fsum(entries * entries))
+        return cls(normal, int(columns[0]), math.copysign(1, entries[0]) * (1 if k == 1 else -1))
+
+    @property
+    def aligned(self) -> bool:
+        """Whether the normal is the axis itself."""
+        return bool(self.normal[self.axis] == self.sign)
+
+    @cached_property
+    def _mirror(self) -> tuple[np.ndarray, np.ndarray]:
+        h = self.normal.copy()
+        h[self.axis] -= self.sign  # opposite in sign, so nothing cancels
+        return h, h * (2 / math.fsum(h * h))
+
+    def place(self, rows: np.ndarray, along: np.ndarray, across: np.ndarray) -> None:
+        """Turn rows from `scatter` into points `along` the normal and `across` from its line."""
+        rows *= across[:, None]
+        rows[:, self.axis] = along * self.sign
+        if not self.aligned:
+            h, step = self._mirror
+            rows -= np.einsum("i,j->ij", np.einsum("ij,j->i", rows, h), step)
+        rows += 0.0  # no −0.0

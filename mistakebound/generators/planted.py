@@ -10,9 +10,8 @@ from mistakebound.data.labels import Labels
 from mistakebound.errors import InputError, check_choice, check_whole
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, fraction, nearest
-from mistakebound.generators.band import Anchor, Band
-from mistakebound.generators.request import check_size, margin_and_radius, share, written
-from mistakebound.generators.sampling import Frame, heights, scatter, widths
+from mistakebound.generators.band import Anchor, Band, Frame, draw_heights, measure_slices, scatter
+from mistakebound.generators.checks import check_margin, check_share, check_size, shorten
 
 SHAPES = ("ball", "sphere")
 _BLOCK = 1 << 16  # values made at a time, so that they stay in cache
@@ -39,45 +38,61 @@ def separable(
     as `data.separator`. With an offset, the margin meant is the affine one: half the distance
     between the classes' convex hulls.
 
-    `crowding` is the share of points on the band's edge, and `balance` the share of positives.
-    `noise` is the share of labels flipped at the end; the margin is that of the labels before.
+    Parameters
+    ----------
+    n, d : int
+        The rows and the features.
+    margin, radius : number
+        γ and R.
+    seed : int
+        The same seed gives the same bytes.
+    shape : {"ball", "sphere"}
+        On a sphere, every point has length R.
+    crowding : number
+        The share of points on the band's edge.
+    balance : number
+        The share of positives.
+    offset : number
+        The hyperplane is u·x + offset = 0.
+    noise : number
+        The share of labels flipped at the end. The margin is that of the labels before.
 
+    Examples
+    --------
     >>> data = separable(100, 3, margin=0.2)
     >>> round(float(min(data.y * (data.X @ data.separator))), 9)
     0.2
     """
-    n, d, seed = (
-        check_whole(n, "n", least=1),
-        check_whole(d, "d", least=1),
-        check_whole(seed, "seed"),
-    )
-    check_size(n * d, f"{written(n)} x {written(d)}")
+    n, d = check_whole(n, "n", least=1), check_whole(d, "d", least=1)
+    seed = check_whole(seed, "seed")
+    check_size(n * d, f"{shorten(n)} x {shorten(d)}")
     check_whole(d, "d", least=1, most=limits.FEATURES)
     sphere = check_choice(shape, "shape", SHAPES) == "sphere"
-    gamma, R = margin_and_radius(margin, radius)
+    gamma, R = check_margin(margin, radius)
     b = fraction(offset, "offset")
-    crowded, flipped = round(n * share(crowding, "crowding")), round(n * share(noise, "noise"))
-    positives = _positives(n, share(balance, "balance"))
+    crowded = round(n * check_share(crowding, "crowding"))
+    flipped = round(n * check_share(noise, "noise"))
+    positives = _count_positives(n, check_share(balance, "balance"))
     if b and not 0 < positives < n:
         raise InputError("an offset needs both classes: n of 2 or more, and balance not 0 or 1")
-    band, scale = _band(gamma, R, b)
-    anchors = band.anchors(n, d, positives, sphere=sphere, affine=bool(b))
+    band, scale = _fit_band(gamma, R, b)
+    anchors = band.place_anchors(n, d, positives, sphere=sphere, affine=bool(b))
 
     rng = np.random.default_rng(seed)
     frame = Frame.random(rng, d, min(d, band.tilt))
     planted = rng.choice(n, len(anchors), replace=False)
-    positive = _marks(rng, n, positives, planted, [anchor.label > 0 for anchor in anchors])
-    on_edge = _marks(rng, n, crowded, planted, [band.touches(anchor) for anchor in anchors])
+    positive = _draw_marks(rng, n, positives, planted, [anchor.label > 0 for anchor in anchors])
+    on_edge = _draw_marks(rng, n, crowded, planted, [band.touches(anchor) for anchor in anchors])
     X = np.empty((n, d))
     step = max(1, _BLOCK // d)
     for start in range(0, n, step):
         rows = slice(start, start + step)
         _fill(rng, X[rows], positive[rows], on_edge[rows], band, frame, sphere)
     X[planted] = _plant(rng, anchors, frame)
-    positive ^= _marks(rng, n, flipped, planted[:0], [])
+    positive ^= _draw_marks(rng, n, flipped, planted[:0], [])
 
     settings = {"margin": gamma, "radius": R, "offset": b, "crowding": crowding, "noise": noise}
-    given = [f"{name} {written(v)}" for name in settings if (v := fraction(settings[name]))]
+    given = [f"{name} {shorten(v)}" for name in settings if (v := fraction(settings[name]))]
     return Dataset(
         Matrix(X) if scale == 1 else Matrix(X).scaled(scale),
         Labels(np.where(positive, 1, -1), (-1, 1)),
@@ -87,28 +102,28 @@ def separable(
     )
 
 
-def _positives(n: int, balance: Fraction) -> int:
+def _count_positives(n: int, balance: Fraction) -> int:
     """The nearest count, with a point of each class unless only one class is asked for."""
     if n > 1 and 0 < balance < 1:
         return min(max(round(n * balance), 1), n - 1)
     return n * (2 * balance >= 1)
 
 
-def _band(gamma: Fraction, R: Fraction, b: Fraction) -> tuple[Band, Fraction]:
+def _fit_band(gamma: Fraction, R: Fraction, b: Fraction) -> tuple[Band, Fraction]:
     """The band, and a factor to scale by exactly when floats cannot hold it at full size."""
     if gamma + abs(b) > R:
         raise InputError(
-            f"margin {written(gamma)} and offset {written(b)} leave one class no room "
-            f"within radius {written(R)}"
+            f"margin {shorten(gamma)} and offset {shorten(b)} leave one class no room "
+            f"within radius {shorten(R)}"
         )
     for scale in Fraction(1), R:
         if band := Band.fit(gamma / scale, R / scale, b / scale):
             return band, scale
-    beside = f"offset {written(b)}" if b else f"radius {written(R)}"
-    raise InputError(f"margin {written(gamma)} is too small for float64 to hold beside {beside}")
+    beside = f"offset {shorten(b)}" if b else f"radius {shorten(R)}"
+    raise InputError(f"margin {shorten(gamma)} is too small for float64 to hold beside {beside}")
 
 
-def _marks(
+def _draw_marks(
     rng: np.random.Generator, n: int, count: int, planted: np.ndarray, theirs: list[bool]
 ) -> np.ndarray:
     """`count` random rows out of n, as near as the planted rows' own marks allow."""
@@ -136,11 +151,12 @@ def _fill(
     along, across = np.empty(n), np.empty(n)
     for label, side in (1, positive), (-1, ~positive):
         edge, floor, chosen = band.edges[label], band.floor(label), np.flatnonzero(side)
-        along[chosen], across[chosen] = label * edge, widths(np.array(floor))
+        along[chosen], across[chosen] = label * edge, measure_slices(np.array(floor))
         if floor < 1:
             chosen = chosen[~on_edge[chosen]]
-            t = heights(rng, len(chosen), floor, d if sphere else d + 2)
-            along[chosen], across[chosen] = label * np.maximum(band.rim * t, edge), widths(t)
+            t = draw_heights(rng, len(chosen), floor, d if sphere else d + 2)
+            along[chosen] = label * np.maximum(band.rim * t, edge)
+            across[chosen] = measure_slices(t)
     if not sphere and d > 1:
         across *= rng.power(d - 1, n)
     scatter(rng, rows, frame.axis)

@@ -120,7 +120,7 @@ class MulticlassPerceptron(Learner["MulticlassTrace"]):
         return [cls(), cls(0.1, "first", bias="1/3"), cls(bias=True, demote="all others")]
 
     def sample(self, seed: int) -> Dataset:
-        from mistakebound.generators.classes import separable_classes
+        from mistakebound.generators.multiclass import separable_classes
 
         return separable_classes(classes=2 if self.demotes_all else 3, seed=seed)
 

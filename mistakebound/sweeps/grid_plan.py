@@ -14,7 +14,7 @@ from mistakebound import limits
 from mistakebound.core.learner import Learner
 from mistakebound.errors import InputError, check_choice, check_whole, quote
 from mistakebound.exact.numbers import fraction, nearest, positive
-from mistakebound.generators import request
+from mistakebound.generators import checks
 from mistakebound.generators.planted import SHAPES, separable
 from mistakebound.geometry.blas import single_threaded
 from mistakebound.learners import catalogue
@@ -47,10 +47,10 @@ _CHECKS: dict[str, Any] = {
     "margin": positive,
     "radius": positive,
     "shape": lambda value, name: check_choice(value, name, SHAPES),
-    "crowding": request.share,
-    "balance": request.share,
+    "crowding": checks.check_share,
+    "balance": checks.check_share,
     "offset": fraction,
-    "noise": request.share,
+    "noise": checks.check_share,
     "seed": lambda value, name: check_whole(value, name, most=2**63 - 1),
 }
 
@@ -155,9 +155,9 @@ def check_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
         for name, check in _CHECKS.items()
         if name in given
     }
-    request.margin_and_radius(max(axes["margin"]), min(axes["radius"]))
+    checks.check_margin(max(axes["margin"]), min(axes["radius"]))
     n, d = max(axes["n"]), max(axes["d"])
-    request.check_size(n * d, f"{request.written(n)} x {request.written(d)}")
+    checks.check_size(n * d, f"{checks.shorten(n)} x {checks.shorten(d)}")
     return axes
 
 

@@ -10,7 +10,7 @@ from mistakebound.data.labels import Labels
 from mistakebound.errors import InputError, check_whole
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, nearest
-from mistakebound.generators.request import SLACK, check_size, margin_and_radius, written
+from mistakebound.generators.checks import SLACK, check_margin, check_size, shorten
 
 
 def separable_classes(
@@ -27,22 +27,30 @@ def separable_classes(
     regular polygon if d is too small for one. One point of each sits on its axis at the margin,
     and by symmetry those fix it. `data.separator` holds the weights, a row for each class.
 
+    Parameters
+    ----------
+    n, d : int
+        The rows and the features.
+    classes : int
+        How many. Each has at least one row, and n must exceed this.
+    margin, radius : number
+        γ and R.
+    seed : int
+        The same seed gives the same data.
+
+    Examples
+    --------
     >>> data = separable_classes(100, 3, classes=4)
     >>> bool(((data.X @ data.separator.T).argmax(axis=1) == data.y).all())
     True
     """
-    k, seed = (
-        check_whole(classes, "classes", least=2, most=limits.CLASSES),
-        check_whole(seed, "seed"),
-    )
-    n, d = (
-        check_whole(n, "n", least=k + 1),
-        check_whole(d, "d", least=min(k - 1, 2), most=limits.FEATURES),
-    )
-    check_size(n * max(d, k), f"{written(n)} x {written(d)}")
-    gamma, R = margin_and_radius(margin, radius)
+    k = check_whole(classes, "classes", least=2, most=limits.CLASSES)
+    seed, n = check_whole(seed, "seed"), check_whole(n, "n", least=k + 1)
+    d = check_whole(d, "d", least=min(k - 1, 2), most=limits.FEATURES)
+    check_size(n * max(d, k), f"{shorten(n)} x {shorten(d)}")
+    gamma, R = check_margin(margin, radius)
     rng = np.random.default_rng(seed)
-    corners = _corners(k, d)
+    corners = _spread_corners(k, d)
     axes = corners @ np.linalg.qr(rng.standard_normal((d, corners.shape[1])))[0].T
     widest = (1 - corners[0] @ corners[1]) / math.sqrt(k)  # the margin of a point on its axis
     inner, outer = nearest(gamma / R * (1 + SLACK)) / widest, nearest(1 - SLACK)
@@ -61,11 +69,11 @@ def separable_classes(
         Matrix(X) if R == 1 else Matrix(X).scaled(R),
         Labels(y, tuple(range(k)), multiclass=True),
         separator=axes / math.sqrt(k),
-        origin=f"generated: {k} classes, margin {written(gamma)}, radius {written(R)}, seed {seed}",
+        origin=f"generated: {k} classes, margin {shorten(gamma)}, radius {shorten(R)}, seed {seed}",
     )
 
 
-def _corners(k: int, d: int) -> np.ndarray:
+def _spread_corners(k: int, d: int) -> np.ndarray:
     """k evenly spread unit vectors, of which the first two are neighbours."""
     if d < k - 1:
         angles = 2 * np.pi * np.arange(k) / k

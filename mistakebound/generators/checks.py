@@ -11,22 +11,22 @@ TOLERANCE = Fraction(1, 10**9)  # the true margin and radius are this close to t
 SLACK = Fraction(3, 10**10)  # aiming this far on the safe side leaves room for rounding
 
 
-def margin_and_radius(margin: Number, radius: Number) -> tuple[Fraction, Fraction]:
+def check_margin(margin: Number, radius: Number) -> tuple[Fraction, Fraction]:
     """γ and R exactly, if 0 < γ ≤ R."""
     gamma, R = positive(margin, "margin"), positive(radius, "radius")
     if gamma > R:
         raise InputError(
-            f"margin {written(gamma)} is above radius {written(R)}: "
+            f"margin {shorten(gamma)} is above radius {shorten(R)}: "
             "no point is further from a hyperplane through the origin than from the origin"
         )
     return gamma, R
 
 
-def share(value: Number, name: str) -> Fraction:
+def check_share(value: Number, name: str) -> Fraction:
     """`value` exactly, if it is from 0 to 1."""
     number = fraction(value, name)
     if not 0 <= number <= 1:
-        raise InputError(f"{name} must be a share from 0 to 1, not {written(number)}")
+        raise InputError(f"{name} must be a share from 0 to 1, not {shorten(number)}")
     return number
 
 
@@ -38,6 +38,6 @@ def check_size(values: int, what: str) -> None:
         )
 
 
-def written(number: Fraction | int) -> str:
+def shorten(number: Fraction | int) -> str:
     """An exact number, short enough for a message."""
     return quote(format_number(number)).strip("'")

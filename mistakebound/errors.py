@@ -1,5 +1,6 @@
 """The one error that bad input raises."""
 
+import shlex
 from collections.abc import Collection
 from numbers import Integral
 
@@ -19,6 +20,19 @@ def quote(value: object, width: int = 40) -> str:
 def name_option(name: str) -> str:
     """An option to advise, as both the command line and Python spell it."""
     return f"--{name} (in Python, {name}=)"
+
+
+def advise(name: str, *values: str | int) -> str:
+    """An option with each value that it might take, ready to be typed.
+
+    >>> print(advise("label", "my class", "3"))
+    --label 'my class' or --label 3 (in Python, label='my class')
+    """
+    flag, first = name.replace("_", "-"), values[0]
+    typed = " or ".join(f"--{flag} {shlex.quote(str(value))}" for value in values)
+    if isinstance(first, bool):
+        typed = f"--{flag}" if first else f"--no-{flag}"
+    return f"{typed} (in Python, {name}={first!r})"
 
 
 def check_whole(value: object, name: str, *, least: int = 0, most: int | None = None) -> int:

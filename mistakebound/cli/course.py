@@ -19,6 +19,7 @@ from mistakebound.text.words import format_count
 @click.command("worksheet", context_settings={"show_default": True})
 @click.option("--count", "--n", "-n", type=int, metavar="N", help="How many problems.")
 @click.option("--names", metavar="FILE", help="A class list: one problem for each name.")
+@click.option("--encoding", metavar="NAME", help="The class list's encoding, such as gbk.")
 @click.option("--seed", default=0, help="The same seed gives the same problems.")
 @click.option("--points", default=4, help="Points in each problem.")
 @click.option("--dimensions", default=2, help="Coordinates of each point.")
@@ -38,6 +39,7 @@ from mistakebound.text.words import format_count
 def worksheet(
     count: int | None,
     names: str | None,
+    encoding: str | None,
     mistakes: str,
     ask: str,
     form: str,
@@ -58,10 +60,10 @@ def worksheet(
     if (count is None) == (names is None):
         raise InputError("give either a number of problems, as -n 30, or a class list, as --names")
     if names is not None:
-        from mistakebound.homework.course.roll import read_names
+        from mistakebound.homework.course.roster import read_names
 
         spare_input(names, *(out / f"{page}{end}" for page in ("sheet", "key") for end in FORMATS))
-        students, origin = read_names(names)
+        students, origin = read_names(names, encoding)
     span = re.fullmatch(r"(\d{1,9})(?: *(?:-|–|,|:|\.\.) *(\d{1,9}))?", mistakes.strip())
     if not span:
         raise InputError(
@@ -87,9 +89,12 @@ def worksheet(
 @click.argument("key")
 @click.argument("answers")
 @click.option("--sheet", help="The sheet of an xlsx file.")
+@click.option("--encoding", metavar="NAME", help="The answers' encoding, such as gbk.")
 @click.option("--out", type=click.Path(dir_okay=False), help="A .csv, .xlsx, .md or .tex to write.")
 @json_option
-def grade(key: str, answers: str, sheet: str | None, out: str | None, as_json: bool) -> None:
+def grade(
+    key: str, answers: str, sheet: str | None, encoding: str | None, out: str | None, as_json: bool
+) -> None:
     """Mark a spreadsheet of ANSWERS against a worksheet's KEY (a key file, or its folder).
 
     It exits with 0 whatever the marks are.
@@ -101,7 +106,7 @@ def grade(key: str, answers: str, sheet: str | None, out: str | None, as_json: b
     spare_input(key, out)
     spare_input(answers, out)
     spare_worksheet(out)
-    marks = homework.grade(key, answers, sheet=sheet)
+    marks = homework.grade(key, answers, sheet=sheet, encoding=encoding)
     if out:
         marks.save(out)
     if out and not as_json:

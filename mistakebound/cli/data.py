@@ -23,6 +23,11 @@ class DataSource:
     def given(self) -> bool:
         return (self.file, self.x, self.y) != (None, None, None) or bool(self.reading)
 
+    @property
+    def files(self) -> list[str]:
+        """The files that are read, which no output may replace."""
+        return [name for name in (self.file, self.reading.get("labels")) if name is not None]
+
     def load(self, *, multiclass: bool = False) -> Dataset:
         if self.file is not None:
             if self.x is not None or self.y is not None:
@@ -35,7 +40,8 @@ class DataSource:
                 'give a data file, or points and labels: --x "[[1,2],[3,4]]" --y "[1,-1]"'
             )
         if stray := set(self.reading) - {"positive"}:
-            raise InputError(f"--{min(stray)} is for a file, not for typed points")
+            flag = min(stray).replace("_", "-")
+            raise InputError(f"--{flag} is for a file, not for typed points")
         y = parse_labels(self.y, "--y")
         X = parse_points(self.x, len(y), "--x")
         _check_points(X, len(y))
@@ -67,8 +73,14 @@ _DATA = titled(
     ),
     click.Option(["--positive"], metavar="CLASS", help="The class to set against the rest."),
     click.Option(["--features"], metavar="COLUMNS", help="The feature columns: FL,RW or 2-5."),
+    click.Option(["--classes"], metavar="A,B", help="Keep only the rows of these classes."),
+    click.Option(["--drop-missing"], is_flag=True, default=None, help="Leave out incomplete rows."),
+    click.Option(["--one-hot"], is_flag=True, default=None, help="Make a feature of each word."),
+    click.Option(["--labels"], metavar="FILE", help="Another file that holds the labels."),
+    click.Option(["--skip"], type=int, metavar="N", help="Ignore the first N lines."),
     click.Option(["--header/--no-header"], default=None, help="Whether the file has a header."),
     click.Option(["--decimal"], type=click.Choice([".", ","]), help="The file's decimal mark."),
     click.Option(["--sheet"], help="The sheet of an xlsx file."),
+    click.Option(["--encoding"], metavar="NAME", help="The file's encoding, such as gbk."),
 )
 data_options = gathered("source", DataSource, *_DATA)

@@ -121,7 +121,8 @@ def _check_outputs(
     source: DataSource, out: str | None, save: str | None, figure: str | None
 ) -> None:
     """Refuse a bad file name before the run, which may be long."""
-    spare_input(source.file, out, save, figure)
+    for file in source.files:
+        spare_input(file, out, save, figure)
     spare_worksheet(out, save, figure)
     paths = [os.path.realpath(path) for path in (out, save, figure) if path]
     if len(set(paths)) < len(paths):

@@ -63,7 +63,8 @@ def command(
     if out:
         from mistakebound.plot import REPORT_FILES
 
-        spare_input(source.file, *(out / name for name in (_RUNS, _SUMMARY, *REPORT_FILES)))
+        for file in source.files:
+            spare_input(file, *(out / name for name in (_RUNS, _SUMMARY, *REPORT_FILES)))
     if sizes["scales"] is not None:
         sizes["scales"] = parse_list(sizes["scales"], "--scales")
     data = choice.load(source) if source.given else choice.sample(sizes["seed"])

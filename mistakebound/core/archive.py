@@ -60,7 +60,7 @@ def load(
         header, arrays = _contents(file)
         if header["version"] > VERSION:
             raise InputError(f"{path} was saved by a newer mistakebound; upgrade to open it")
-        if header["data"] != data.fingerprint:
+        if (ran_on := data.match_fingerprint(header["data"])) is None:
             raise InputError(f"{path} is the trace of other data: the hashes differ")
         name, options = header["learner"], header["options"]
         if learner is None:
@@ -69,7 +69,7 @@ def load(
             learner = learners[name](**options)
         elif [name, options] != json.loads(_encoded([learner.name, learner.options()])):
             raise InputError(f"{path} is the trace of another learner than {learner!r}")
-        trace = _rebuild(header, arrays, data, learner)
+        trace = _rebuild(header, arrays, ran_on, learner)
         if not _well_formed(trace):
             raise ValueError
         return trace

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,7 +14,7 @@ import numpy as np
 from mistakebound.data.labels import encode, listing
 from mistakebound.errors import InputError
 from mistakebound.exact import numbers
-from mistakebound.exact.convert import as_matrix
+from mistakebound.exact.convert import as_matrix, find_narrow_columns
 from mistakebound.exact.matrix import Matrix, freeze
 from mistakebound.text import notebook
 
@@ -23,11 +24,26 @@ T = TypeVar("T")
 class Dataset:
     """Points and labels that never change. Each number keeps its exact meaning.
 
-    X is a list of rows, an array, a DataFrame or a scipy sparse matrix. y holds any two labels;
-    `positive` names one to set against the rest, and `multiclass` keeps them all, coded from 0.
-    `separator` and `offset` are the hyperplane that generated data was built around, and `origin`
-    is a line on where the data came from.
+    Parameters
+    ----------
+    X
+        The points: a list of rows, an array, a DataFrame or a scipy sparse matrix.
+    y
+        A label for each point, of any two kinds.
+    positive
+        The label to set against the rest. By default it is the larger, the "yes", the later by
+        name, or the higher in an ordered categorical.
+    multiclass
+        Whether to keep all the labels, coded from 0.
+    features
+        The features' names. By default, a DataFrame's columns.
+    origin
+        A line on where the data came from.
+    separator, offset
+        The hyperplane that generated data was built around.
 
+    Examples
+    --------
     >>> data = Dataset([[0.1, "1/3"], [2, 0]], ["cat", "dog"])
     >>> data.y.tolist(), data.exact_X[0]
     ([-1, 1], [Fraction(1, 10), Fraction(1, 3)])
@@ -45,7 +61,9 @@ class Dataset:
         separator: np.ndarray | None = None,
         offset: float = 0.0,
     ) -> None:
+        check_pairing(X, y)
         self.matrix = as_matrix(X)
+        self._narrow = find_narrow_columns(X)
         self.labels = encode(y, positive=positive, multiclass=multiclass)
         freeze(self.labels.y)
         self.n, self.d = self.matrix.shape
@@ -90,6 +108,25 @@ class Dataset:
         from mistakebound.data.fingerprint import fingerprint
 
         return fingerprint(self.matrix, self.y)
+
+    def match_fingerprint(self, saved: str) -> Dataset | None:
+        """The data that a saved trace with this fingerprint ran on, if it is this data.
+
+        Version 0.1 took a float32, and the 17 or 19 digits written for a float, digit for digit,
+        and ordered names by code point. A trace that it saved is true only of the data so taken.
+        """
+        from mistakebound.data.fingerprint import list_respellings
+
+        if saved == self.fingerprint:
+            return self
+        base, factor = self.scaled_from or (self, None)
+        for matrix in chain([base.matrix], list_respellings(base.matrix, base._narrow)):
+            for labels in dict.fromkeys([self.labels, self.labels.sort_by_code_point()]):
+                data = base._with(matrix, labels=labels, offset=base.offset)
+                data = data.scaled(factor) if factor else data
+                if saved == data.fingerprint:
+                    return data
+        return None
 
     def scaled(self, factor: numbers.Number) -> Dataset:
         """Every point times a positive factor, exactly."""
@@ -153,6 +190,18 @@ class Dataset:
         if self.labels.multiclass:
             return f"Dataset({size}; classes {listing(self.classes)})"
         return f"Dataset({size}; {np.count_nonzero(self.y > 0):,} positive: {self.positive!r})"
+
+
+def check_pairing(X: Any, y: Any) -> None:
+    """Refuse a DataFrame and a Series that pair their rows one way by index, another by place."""
+    rows, labels = getattr(X, "index", None), getattr(y, "index", None)
+    if rows is None or labels is None or not (hasattr(rows, "isin") and hasattr(labels, "isin")):
+        return
+    if len(rows) == len(labels) and not rows.equals(labels) and set(rows) == set(labels):
+        raise InputError(
+            "X and y have the same index in different orders; "
+            "pass y.loc[X.index] to pair them by index, or y.to_numpy() to pair them by position"
+        )
 
 
 def row_numbers(rows: Any, n: int, name: str) -> np.ndarray:

@@ -1,9 +1,13 @@
 """The hash by which a saved trace knows its data. Changing it would orphan saved traces."""
 
 import hashlib
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from functools import partial
 
 import numpy as np
 
+from mistakebound.exact.decimals import widen
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.rationals import Rationals
 
@@ -29,3 +33,27 @@ def fingerprint(matrix: Matrix, y: np.ndarray) -> str:
                 digest.update(f"{k}:{number.numerator:x}/{number.denominator:x};".encode())
         digest.update(places.astype("<i8").tobytes() + floats.astype("<f8").tobytes())
     return digest.hexdigest()
+
+
+def list_respellings(matrix: Matrix, narrow: Mapping[int, type[np.floating]]) -> Iterator[Matrix]:
+    """The values as they would be if float32, float16 or long digits had been taken literally.
+
+    `narrow` gives the types of a DataFrame's columns, which may differ.
+    """
+    values = matrix.values
+    if narrow and not matrix.sparse:
+        floats = matrix.floats.copy()
+        for j, kind in narrow.items():
+            floats[:, j] = floats[:, j].astype(kind)
+        yield Matrix(floats)
+    for kind in np.float32, np.float16:
+        with np.errstate(over="ignore", under="ignore"):
+            narrowed = values.astype(kind)
+        if np.array_equal(widen(narrowed[:9]), values[:9]) and (widen(narrowed) == values).all():
+            yield matrix.with_values(narrowed.astype(float))
+    for form in ".18e", ".17g", ".16e":
+        yield matrix.with_values(values, partial(_spell, values, form))
+
+
+def _spell(values: np.ndarray, form: str, positions: np.ndarray) -> Rationals:
+    return Rationals.of(Decimal(format(value, form)) for value in values[positions].tolist())

@@ -1,7 +1,8 @@
 """From users' labels to -1 and +1, or to class numbers."""
 
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
@@ -25,6 +26,7 @@ class Labels:
     y: np.ndarray
     classes: tuple[Any, ...]
     multiclass: bool = False
+    ranked: bool = False  # whether the classes' order came by rule, and not from `positive`
 
     def decode(self, codes: np.ndarray) -> np.ndarray:
         """The user's labels for these codes."""
@@ -32,9 +34,24 @@ class Labels:
         names = np.array(self.classes, object if mixed else None)
         return names[codes if self.multiclass else (codes > 0).astype(int)]
 
+    def sort_by_code_point(self) -> "Labels":
+        """These labels as they would be coded with capitals first and no categorical's order."""
+
+        def key(label: Any) -> tuple[Any, ...]:
+            sense = meaning(label)
+            return (1, _leaning(sense), str(label)) if isinstance(sense, str) else (0, sense)
+
+        classes = tuple(sorted(self.classes, key=key))
+        if not self.ranked or classes == self.classes:
+            return self
+        places = np.array([classes.index(label) for label in self.classes])
+        return replace(self, y=places[self.y] if self.multiclass else -self.y, classes=classes)
+
 
 def encode(y: Any, *, positive: Any = None, multiclass: bool = False) -> Labels:
     """Code labels. Unless named, the positive one is the larger, the "yes", or the later by name.
+
+    Of an ordered categorical it is the higher.
 
     >>> encode(["no", "yes", "no"]).y.tolist(), encode([0, 1, 2], positive=1).y.tolist()
     ([-1, 1, -1], [-1, 1, -1])
@@ -42,20 +59,25 @@ def encode(y: Any, *, positive: Any = None, multiclass: bool = False) -> Labels:
     if isinstance(y, Labels):
         return y
     classes, codes = _classes(y)
+    if ranks := _get_ranks(y):
+        order = np.argsort([ranks.index(label) for label in classes])
+        classes, codes = [classes[k] for k in order], np.argsort(order)[codes]
     if multiclass:
         if positive is not None:
             raise InputError("multiclass data has no positive class")
-        return Labels(codes.astype(np.int64), tuple(classes), multiclass=True)
+        return Labels(codes.astype(np.int64), tuple(classes), multiclass=True, ranked=True)
     if positive is not None:
-        chosen = _find(positive, classes)
+        chosen = find_class(positive, classes, "the positive class")
     elif len(classes) > 2:
         raise InputError(
             f"there are {len(classes):,} classes ({listing(classes)}), not two; "
             f"name the positive one with {name_option('positive')} to set it against the rest"
         )
+    elif len(classes) == 1 and len(ranks) == 2:
+        return Labels(np.full(len(codes), 2 * ranks.index(classes[0]) - 1), tuple(ranks))
     elif len(classes) == 1:
         return _one_class(classes[0], len(codes))
-    elif unlike(classes):
+    elif unlike(classes) and not ranks:
         raise InputError(
             f"the labels {listing(classes)} are a number and a name; "
             f"correct one, or name the positive one with {name_option('positive')}"
@@ -65,15 +87,19 @@ def encode(y: Any, *, positive: Any = None, multiclass: bool = False) -> Labels:
     others = classes[:chosen] + classes[chosen + 1 :]
     negative = others[0] if len(others) == 1 else REST
     signs = (codes == chosen).view(np.int8) * np.int8(2) - np.int8(1)
-    return Labels(signs.astype(np.int64), (negative, classes[chosen]))
+    return Labels(signs.astype(np.int64), (negative, classes[chosen]), ranked=positive is None)
 
 
 def meaning(label: Any) -> Fraction | str:
-    """What a label says, whatever its case, spacing or number format."""
+    """What a label says, whatever its case, spacing, Unicode form or number format."""
     try:
         return fraction(label)
     except InputError:
-        return " ".join(str(label).split()).casefold()
+        return " ".join(_normalize(label).split()).casefold()
+
+
+def _normalize(label: Any) -> str:
+    return unicodedata.normalize("NFKC", str(label))
 
 
 def unlike(classes: Sequence[Any]) -> bool:
@@ -88,8 +114,9 @@ def folded(names: list[Any]) -> list[Any]:
     ['Yes', 'no', 'Yes']
     """
     spelling: dict[Any, Any] = {}
-    first = {name: spelling.setdefault(meaning(name), name) for name in dict.fromkeys(names)}
-    return [first[name] for name in names]
+    given = (name for name in dict.fromkeys(names) if name is not None)
+    first = {name: spelling.setdefault(meaning(name), name) for name in given}
+    return [first.get(name) for name in names]
 
 
 def listing(classes: Sequence[Any]) -> str:
@@ -98,11 +125,20 @@ def listing(classes: Sequence[Any]) -> str:
     return ", ".join(quote(label) for label in classes[:_LISTED]) + more
 
 
+def _get_ranks(y: Any) -> list[Any]:
+    """The categories of an ordered pandas categorical, lowest first; none for other labels."""
+    kinds = getattr(y, "dtypes", getattr(y, "dtype", None))
+    kind = next(iter(kinds)) if hasattr(y, "columns") and kinds is not None else kinds
+    return kind.categories.tolist() if kind is not None and getattr(kind, "ordered", False) else []
+
+
 def _classes(y: Any) -> tuple[list[Any], np.ndarray]:
     """The distinct labels from least to most positive, and each row's index into them."""
     if has_masked(y):
         raise InputError("y has masked (missing) labels")
     array = np.asarray(y, None if hasattr(y, "dtype") else object)
+    if array.dtype.kind in "mM":
+        raise InputError("y holds dates or durations, which are not labels")
     if array.ndim == 2 and array.shape[1] == 1:
         array = array[:, 0]
     if array.ndim != 1 or not len(array):
@@ -119,13 +155,15 @@ def _classes(y: Any) -> tuple[list[Any], np.ndarray]:
     except TypeError:
         raise InputError("y must be a flat list with one label for each point") from None
     # "+1", "1" and 1.0 are one label; names are kept as they are spelt.
-    keys = {}
+    keys: dict[Any, tuple[int, Any, str]] = {}
     for label in distinct:
         sense = meaning(label)
         if label is None or sense in _UNDEFINED:
             row = next(i for i, cell in enumerate(cells) if cell is label)
             raise InputError(f"y[{row}] is {quote(label)}, which is not a label")
-        keys[label] = (1, _leaning(sense), str(label)) if isinstance(sense, str) else (0, sense, "")
+        keys[label] = (0, sense, "")
+        if isinstance(sense, str):
+            keys[label] = 1, (_leaning(sense), sense), _normalize(label)
     spelling = {key: label for label, key in reversed(keys.items())}
     numbers = {key: number for number, key in enumerate(sorted(spelling))}
     code = {label: numbers[key] for label, key in keys.items()}
@@ -139,14 +177,13 @@ def _leaning(sense: Fraction | str) -> Any:
     return 1 if sense > 0 else -1
 
 
-def _find(positive: Any, classes: list[Any]) -> int:
-    if positive in classes:
-        return classes.index(positive)
-    matches = [k for k, label in enumerate(classes) if meaning(label) == meaning(positive)]
+def find_class(name: Any, classes: list[Any], role: str) -> int:
+    """The index of the class that is called `name`, or else of the only one that means the same."""
+    if name in classes:
+        return classes.index(name)
+    matches = [k for k, label in enumerate(classes) if meaning(label) == meaning(name)]
     if len(matches) != 1:
-        raise InputError(
-            f"the positive class {quote(positive)} is not among the labels ({listing(classes)})"
-        )
+        raise InputError(f"{role} {quote(name)} is not among the labels ({listing(classes)})")
     return matches[0]
 
 

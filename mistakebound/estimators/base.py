@@ -54,7 +54,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
     def fit(self, X: Any, y: Any) -> Self:
         """Start from zero, and make passes until one has no mistake or `max_iter` is reached."""
         cap = None if self.max_iter is None else check_whole(self.max_iter, "max_iter", least=1)
-        matrix, (y, classes) = inputs.points(X, keep=True), inputs.targets(y)
+        matrix, (y, classes) = inputs.points(X, keep=True), inputs.targets(y, X)
         traces = self._begin(X, inputs.problems(matrix, y, classes), cap)
         self._keep(classes, self._model_of(traces), max(trace.epochs for trace in traces))
         self._warn([trace for trace in traces if not trace.converged])
@@ -67,7 +67,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
         """
         begun = hasattr(self, "classes_")
         matrix = self._points(X, keep=True) if begun else inputs.points(X, keep=True)
-        y, seen = inputs.targets(y)
+        y, seen = inputs.targets(y, X)
         classes = self._all_classes(classes)
         inputs.check_known(seen, classes)
         problems = inputs.problems(matrix, y, classes)

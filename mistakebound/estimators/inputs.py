@@ -8,10 +8,10 @@ import numpy as np
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_array, column_or_1d
 
-from mistakebound.data.dataset import Dataset
+from mistakebound.data.dataset import Dataset, check_pairing
 from mistakebound.data.labels import REST, encode, listing
 from mistakebound.errors import InputError
-from mistakebound.exact.convert import EXACT_INTEGERS, as_matrix
+from mistakebound.exact.convert import EXACT_INTEGERS, as_matrix, find_narrow_columns
 from mistakebound.exact.matrix import Matrix
 
 
@@ -22,8 +22,9 @@ def points(X: Any, *, keep: bool) -> Matrix:
     # NumPy would make objects of mixed columns, and densify sparse ones.
     array = check_array(X, accept_sparse="csr", dtype=None, ensure_all_finite=False)
     matrix = _array_points(array, keep)
-    rounded = not matrix.sparse and array.dtype == float and matrix.largest >= EXACT_INTEGERS
-    return _array_points(X, keep) if rounded else matrix  # large integers that sit beside floats
+    # One type for all columns changes large integers and narrow floats that sit beside others.
+    changed = matrix.largest >= EXACT_INTEGERS or find_narrow_columns(X)
+    return _array_points(X, keep) if changed and not matrix.sparse else matrix
 
 
 def _array_points(X: Any, keep: bool) -> Matrix:
@@ -42,8 +43,9 @@ def _array_points(X: Any, keep: bool) -> Matrix:
     raise refusal
 
 
-def targets(y: Any) -> tuple[np.ndarray, np.ndarray]:
-    """y as a vector, and its distinct labels in order."""
+def targets(y: Any, X: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    """y as a vector, and its distinct labels in order. X is what it must pair with."""
+    check_pairing(X, y)
     if y is None:
         raise InputError("a classifier requires y to be passed, but the target y is None")
     if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"):

@@ -1,13 +1,17 @@
 """From the arrays, lists and tables that users hold to checked exact matrices and vectors."""
 
 import math
+import re
 from collections.abc import Callable, Sized
+from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from mistakebound import limits
 from mistakebound.errors import InputError, quote
+from mistakebound.exact.decimals import widen
 from mistakebound.exact.matrix import Listed, Matrix
 from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.exact.rationals import Rationals
@@ -15,6 +19,7 @@ from mistakebound.threads import in_parts
 
 EXACT_INTEGERS = 2.0**53
 _PIECE = 1 << 16
+_NARROW = re.compile(r"float(16|32)|(half)?float\[", re.I)  # the name of a column's type
 
 
 def as_matrix(X: Any) -> Matrix:
@@ -29,13 +34,18 @@ def as_matrix(X: Any) -> Matrix:
     def place(position: int) -> str:
         return f"X[{position // width}][{position % width}]"
 
-    if array.dtype.kind in "biuf":
-        matrix = _finite(_copied(array), place)
+    if array.dtype.kind in "mM":
+        raise InputError("X holds dates or durations; turn them into numbers first, such as days")
+    if array.dtype.kind in "biuf" and array.itemsize <= 8 and not _mixes_widths(X, array):
+        matrix = _finite(_copied(_widen_columns(array, X)), place)
         given_as_floats = isinstance(X, np.ndarray) and array.dtype.kind == "f"
         if given_as_floats or matrix.largest < EXACT_INTEGERS:
             return matrix
     # NumPy rounds large integers that sit beside floats, so go back to the cells as given.
-    cells = np.array(X.astype(object) if hasattr(X, "astype") else X, object)
+    if isinstance(X, list | tuple):
+        cells = np.fromiter((cell for row in X for cell in row), object)
+    else:
+        cells = _widen_columns(np.array(X.astype(object) if hasattr(X, "astype") else X, object), X)
     values, source = _exactly(cells.reshape(-1), place)
     return Matrix(values.reshape(array.shape), source)
 
@@ -57,6 +67,37 @@ def as_vector(values: Any, name: str, size: int | None = None) -> Rationals:
 def has_masked(values: Any) -> bool:
     """Whether this is a masked array with something masked. Asking np.ma would import it."""
     return isinstance(values, np.ndarray) and bool(np.any(getattr(values, "mask", False)))
+
+
+def find_narrow_columns(X: Any) -> dict[int, type[np.floating]]:
+    """The columns of a DataFrame that hold float32 or float16."""
+    names = [str(kind).lower() for kind in getattr(X, "dtypes", ())]
+    return {
+        j: np.float16 if "16" in name or "half" in name else np.float32
+        for j, name in enumerate(names)
+        if _NARROW.search(name)
+    }
+
+
+def _widen_columns(array: np.ndarray, X: Any) -> np.ndarray:
+    """The array of X, with each narrow float as the float64 that prints like it."""
+    narrow = find_narrow_columns(X)
+    if array.dtype.kind == "f" and array.itemsize < 8 and len(set(narrow.values())) < 2:
+        return widen(array)
+    if narrow:
+        array = array.astype(np.result_type(array, float))
+        for j, kind in narrow.items():
+            with suppress(TypeError):  # a missing value, which is named later
+                array[:, j] = widen(array[:, j].astype(kind))
+    return array
+
+
+def _mixes_widths(X: Any, array: np.ndarray) -> bool:
+    """Whether NumPy changed the width of some float in these lists, and so how it prints."""
+    if not isinstance(X, list | tuple) or array.dtype.kind != "f":
+        return False
+    cells = chain.from_iterable(row[:1] if isinstance(row, np.ndarray) else row for row in X)
+    return bool(({np.float16, np.float32} - {array.dtype.type}) & set(map(type, cells)))
 
 
 def _copied(array: np.ndarray) -> Matrix:
@@ -117,8 +158,11 @@ def _sparse(X: Any) -> Matrix:
         row = np.searchsorted(given.indptr, position, side="right") - 1
         return f"X[{row}][{given.indices[position]}]"
 
-    matrix = _finite(Matrix(given.astype(float, copy=False)), place)
-    if X.dtype.kind == "f" or matrix.largest < EXACT_INTEGERS:
+    if X.dtype.kind == "f" and X.dtype.itemsize < 8:
+        given.data = widen(given.data)
+    with np.errstate(over="ignore", under="ignore"):
+        matrix = _finite(Matrix(given.astype(float, copy=False)), place)
+    if X.dtype.itemsize <= 8 and (X.dtype.kind == "f" or matrix.largest < EXACT_INTEGERS):
         return matrix
     return matrix.with_values(*_exactly(given.data, place))
 

@@ -10,6 +10,13 @@ _MOST_PLACES = 22  # 10**22 is the last power of ten that a float holds exactly
 _CHUNK = 1 << 15
 _POWERS = np.array([float(10**places) for places in range(_MOST_PLACES + 1)])
 _CLOSE = 1e-9  # far above the 2⁻⁴⁶ by which a distance in `shortest` can be off
+# By a float32's exponent bits: the power of ten for `widen`, if it is exact, and the scaled reach.
+_SPACINGS = 2.0 ** (np.arange(256) - 150)
+_PLACES = np.ceil(-np.log10(_SPACINGS)).astype(int)
+_SCALES = np.where(
+    _PLACES.clip(0, _MOST_PLACES) == _PLACES, _POWERS.take(_PLACES, mode="clip"), np.nan
+)
+_REACHES = _SPACINGS * _SCALES / 2
 
 
 def decimal_places(floats: np.ndarray, largest: float | None = None) -> int | None:
@@ -63,6 +70,49 @@ def shortest(floats: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         sure &= np.abs(distance - np.minimum(reach, unit / 2)) > _CLOSE
         digits = np.where(distance < reach, below + step.astype(np.int64), digits)
     return digits * np.sign(floats).astype(np.int64), places * sure, sure | (floats == 0)
+
+
+def widen(floats: np.ndarray) -> np.ndarray:
+    """For each float32 or float16, the float64 that prints as the same decimal.
+
+    >>> widen(np.array([0.9, 1 / 3], np.float32)).tolist()
+    [0.9, 0.33333334]
+    """
+    flat = floats.reshape(-1)
+    wide, sure = np.empty(len(flat)), np.zeros(len(flat), bool)
+
+    def part(start: int, stop: int) -> None:
+        for first in range(start, stop, _CHUNK // 4):
+            piece = slice(first, min(first + _CHUNK // 4, stop))
+            with np.errstate(invalid="ignore"):
+                wide[piece], sure[piece] = _widen_singles(flat[piece])
+
+    if flat.dtype == np.float32:
+        in_parts(part, len(flat), len(flat))
+    distinct, codes = np.unique(flat[~sure], return_inverse=True)
+    wide[~sure] = np.array([np.format_float_scientific(value) for value in distinct], float)[codes]
+    return wide.reshape(floats.shape)
+
+
+def _widen_singles(singles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What `widen` gives for float32, and where that is sure.
+
+    Scaled so that its spacing is from 1 to 10, a float prints as the nearest multiple of 10 if that
+    is within half the spacing, and otherwise as the nearest whole number. Not sure are: close
+    calls, powers of two that need rounding, and sizes outside 1e-15 to 1e8.
+    """
+    if (whole := np.rint(singles).clip(-1e7, 1e7) == singles).all():
+        return singles, whole
+    bits = singles.view(np.uint32)
+    exponents = (bits >> 23 & 255).astype(np.intp)
+    scale, reach = _SCALES.take(exponents), _REACHES.take(exponents)
+    scaled = singles * scale
+    tens, ones = np.rint(scaled * 0.1) * 10, np.rint(scaled)
+    distance = np.abs(scaled - tens)
+    wide = (ones + (distance < reach) * (tens - ones)) / scale
+    sure = (np.abs(distance - reach) > 1e-6) & (np.abs(scaled - ones) < 0.5 - 1e-6)
+    np.copyto(wide, singles, where=whole)
+    return wide, whole | sure & ((bits << 9 != 0) | (distance == 0))
 
 
 def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

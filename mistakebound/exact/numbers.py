@@ -20,17 +20,19 @@ _ROOT_BITS = 100
 
 
 def fraction(value: object, name: str = "a number") -> Fraction:
-    """The exact meaning of `value`. A float means the decimal that it prints as.
+    """The exact meaning of `value`. A float means the decimal it prints as in its own width.
 
-    >>> fraction(0.1), fraction("−1/3")
-    (Fraction(1, 10), Fraction(-1, 3))
+    >>> fraction(0.1), fraction(np.float32(0.1)), fraction("−1/3")
+    (Fraction(1, 10), Fraction(1, 10), Fraction(-1, 3))
     """
-    if isinstance(value, Rational):
+    if isinstance(value, Rational) and not isinstance(value, np.timedelta64):
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, np.bool_):
         return Fraction(int(value))
-    if isinstance(value, float | np.floating):
+    if isinstance(value, float):
         value = float(value)
+    elif isinstance(value, np.floating):
+        value = np.format_float_scientific(value) if np.isfinite(value) else float(value)
     elif not isinstance(value, str | Decimal):
         raise InputError(f"{name} is {quote(value)}, which is not a number")
     written = str(value)

@@ -1,28 +1,36 @@
-"""What one cell says: a number, a name, or nothing."""
+"""What a cell says: a number, a word or nothing; and when a float is all that it says."""
 
 import math
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 
-from mistakebound.errors import InputError, name_option, quote
-from mistakebound.exact.numbers import fraction, nearest
+import numpy as np
 
-LABEL_NAMES = {"label", "labels", "class", "classes", "target"}
+from mistakebound.errors import InputError, advise, quote
+from mistakebound.exact.numbers import fraction, nearest
+from mistakebound.exact.rationals import Rationals
+
 SPREADSHEET_ERROR = r"#(?:N/A|NV|NAME\?|[A-Z/0]+!)"
+SHORT, LONG, EXTREME = range(3)  # what `survey` finds
 
 _MISSING = re.compile(
     rf"|\?+|\.|n/?a|[-+]?(?:nan|inf|infinity)|<na>|null|{SPREADSHEET_ERROR}", re.I
 )
 _DIGITS = r"[-+−–－]?(?:\d++(?:[.,'’]\d*+|\s\d{3}(?!\d))*+|[.,]\d++)(?:e[-+−]?\d++)?"
 _NUMERIC = re.compile(rf"{_DIGITS}(?:/{_DIGITS})?|true|false", re.I)
-TRUTH = {"true": "1", "false": "0"}
 _GROUPED = {
     mark: re.compile(rf"[-+−]?[1-9]\d{{0,2}}([{other}'’\s])\d{{3}}(?:\1\d{{3}})*(?:[{mark}]\d*)?")
     for mark, other in (".,", ",.")
 }
-_PLAIN_LENGTH = 100
+_TRUTH = {"true": "1", "false": "0"}
+_FAITHFUL = sys.float_info.dig  # a decimal of so few digits is what its float prints as
+_BLOCK = 1 << 17  # characters surveyed together, to stay in the cache
+_FEW_VALUES = 20_000  # so few that comparing each with its float takes milliseconds
 
 
 def is_numeric(cell: str) -> bool:
@@ -39,49 +47,61 @@ def is_word(cell: str) -> bool:
     return not is_numeric(cell) and not is_missing(cell)
 
 
-def number(cell: str, decimal: str = ".", place: str = "a cell") -> Fraction:
-    """The exact value of a cell, which must lie within the range of floats.
+def parse_number(cell: str, decimal: str = ".", place: str = "a cell") -> Fraction:
+    """The value of a cell, within the range of floats. A float's long digits mean that float.
 
-    >>> number("1.234,5", ","), number("1/3")
-    (Fraction(2469, 2), Fraction(1, 3))
+    >>> [str(parse_number(cell, ",")) for cell in ("1.234,5", "1/3", "1,000000000000000056e-01")]
+    ['2469/2', '1/3', '1/10']
     """
     if not cell:
         raise InputError(f"{place} is empty")
     if grouped := _GROUPED[decimal].fullmatch(cell):
         cell = cell.replace(grouped[1], "")
-    if is_numeric(cell) and decimal == ",":
+    if decimal == "," and is_numeric(cell):
         if "." in cell:
             raise InputError(f"{place} is {quote(cell)}, but the file has decimal commas")
         cell = cell.replace(",", ".")
-    value = fraction(TRUTH.get(cell.lower(), cell), place)
+    value = fraction(_TRUTH.get(cell.lower(), cell), place)
     rounded = nearest(value)
     if math.isinf(rounded) or (value and not rounded):
         raise InputError(f"{place} is {quote(cell)}, outside the range of float64")
-    return value
+    return fraction(rounded) if spells_float(cell) else value
 
 
-def rounded(cell: str, decimal: str) -> float:
-    """The float nearest to `number(cell)`, or NaN if that refuses the cell."""
+def spells_float(cell: str) -> bool:
+    """Whether a decimal is a float64 written to more digits than it needs, as savetxt writes."""
+    if len(cell) <= _FAITHFUL or "." not in cell or "/" in cell or "⁄" in cell:
+        return False
+    written = Decimal(re.sub(r"[^\w.+]", "-", cell))  # any kind of minus
+    digits = len(written.as_tuple().digits)
+    return digits > _FAITHFUL and written == Decimal(f"{float(written):.{digits - 1}e}")
+
+
+def round_cells(cells: Sequence[str], decimal: str) -> np.ndarray:
+    """The float nearest to each cell, and one that is not finite where there is no number."""
+    text = "\n".join(cells)
+    plain = text.isascii() and "_" not in text and (decimal == "." or "." not in text)
+    if plain and survey(text.encode(), decimal) != EXTREME:
+        with suppress(ValueError):
+            return np.array([float(cell.replace(decimal, ".")) for cell in cells])
+    floats = {cell: _round(cell, decimal) for cell in set(cells)}
+    return np.array([floats[cell] for cell in cells], float)
+
+
+def _round(cell: str, decimal: str) -> float:
     try:
-        if len(cell) < _PLAIN_LENGTH and "_" not in cell and (decimal == "." or "." not in cell):
-            value = float(cell.replace(decimal, "."))
-            if sys.float_info.min < abs(value) < math.inf or not cell.strip("0.,-"):
-                return value
-    except ValueError:
-        pass
-    try:
-        return nearest(number(cell, decimal))
+        return nearest(parse_number(cell, decimal))
     except InputError:
         return math.nan
 
 
-def decimal_mark(rows: Iterable[tuple[int, list[str]]], separator: str) -> str:
+def find_decimal(rows: Iterable[tuple[int, Sequence[str]]], separator: str) -> str:
     """The decimal mark, from the first cell that can be read in only one way."""
     doubts: dict[str, tuple[int, str]] = {}
     for line, row in rows:
         for cell in row:
             if ("," in cell or "." in cell) and is_numeric(cell):
-                marks = [mark for mark in ".," if not math.isnan(rounded(cell, mark))]
+                marks = [mark for mark in ".," if not math.isnan(_round(cell, mark))]
                 if len(marks) == 1:
                     return marks[0]
                 if marks:
@@ -91,6 +111,82 @@ def decimal_mark(rows: Iterable[tuple[int, list[str]]], separator: str) -> str:
         line, cell = doubts[unusual]
         raise InputError(
             f"line {line}: {quote(cell)} may have decimals or thousands; "
-            f"say whether '.' or ',' starts the decimals with {name_option('decimal')}"
+            f"say what starts the decimals with {advise('decimal', unusual, usual)}"
         )
     return usual if doubts else "."
+
+
+def survey(text: bytes | memoryview, decimal: str, enough: int = EXTREME) -> int:
+    """Whether plain numbers are all SHORT, some too LONG for a float, or some EXTREME.
+
+    A number is long if a digit past its 15th character is not 0. It is extreme if it may underflow
+    or pass a limit: it has 120 digits, or three in a negative exponent. A false alarm costs time.
+    The search ends once it has found `enough`.
+
+    >>> survey(b"1.500000000000000000e+00", ".") == SHORT
+    True
+    """
+    found, every = SHORT, np.frombuffer(text, np.uint8)
+    for start in range(0, len(every), _BLOCK):
+        codes = every[start : start + _BLOCK + 200]  # blocks overlap by a whole number
+        numeral = (codes - np.uint8(ord("0")) < 10) | (codes == ord(decimal))
+        three = _runs(numeral, 3)
+        signs = np.flatnonzero((codes[:-4] | 32 == ord("e")) & three[2:])
+        if (codes[signs + 1] == ord("-")).any():
+            return EXTREME
+        if (many := _runs(three, _FAITHFUL - 2)).any():
+            if _runs(many[::_FAITHFUL], 8).any():
+                return EXTREME
+            if found == SHORT and (many[:-1] & (codes[_FAITHFUL:] - np.uint8(ord("1")) < 9)).any():
+                found = LONG
+        if found >= enough:
+            break
+    return found
+
+
+def may_be_long(cells: Iterable[str]) -> bool:
+    """Whether some cell is a ratio, or has digits or an exponent enough to outdo a float."""
+    text = "\n".join(cells).encode().translate(None, b",' ")
+    return b"/" in text or not text.isascii() or survey(text, ".", LONG) != SHORT
+
+
+def _runs(mask: np.ndarray, length: int) -> np.ndarray:
+    """Where `length` true values in a row begin."""
+    covered = 1
+    while covered < length:
+        step = min(covered, length - covered)
+        mask, covered = mask[:-step] & mask[step:], covered + step
+    return mask
+
+
+@dataclass(frozen=True, eq=False)
+class Written:
+    """A matrix's source that reads exact values from the file's cells on demand."""
+
+    floats: np.ndarray
+    cells: Sequence[Sequence[str]]
+    rows: np.ndarray  # of `cells`, for each row of `floats`
+    columns: Sequence[int | None]  # likewise; None where the float is exact
+    decimal: str
+
+    def __call__(self, positions: np.ndarray) -> Rationals:
+        cells = self._cells(positions)
+        return Rationals.of(parse_number(cell, self.decimal) for cell in cells)
+
+    def is_needed(self) -> bool:
+        """False if it is quick to see that the floats print as these very numbers."""
+        if self.floats.size > _FEW_VALUES:
+            return True
+        pairs = zip(self._cells(np.arange(self.floats.size)), self.floats.flat, strict=True)
+        return any(
+            cell != str(value) and parse_number(cell, self.decimal) != fraction(value)
+            for cell, value in pairs
+        )
+
+    def _cells(self, positions: np.ndarray) -> Iterable[str]:
+        current, cells = -1, self.cells[0]
+        for row, place in (divmod(position, len(self.columns)) for position in positions.tolist()):
+            if row != current:
+                current, cells = row, self.cells[self.rows[row]]
+            column = self.columns[place]
+            yield f"{self.floats[row, place]:.0f}" if column is None else cells[column]

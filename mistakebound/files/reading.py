@@ -1,21 +1,58 @@
-"""From a file to a Dataset."""
+"""From a file to a Dataset: its content, a table, the columns' roles, the rows to keep."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from mistakebound import limits
 from mistakebound.data.dataset import Dataset
-from mistakebound.data.labels import listing
-from mistakebound.errors import InputError, check_choice, quote
+from mistakebound.data.labels import Labels, encode, find_class, folded, listing, meaning
+from mistakebound.errors import InputError, advise, check_choice, check_whole, name_option, quote
 from mistakebound.exact.matrix import Matrix, Taken
-from mistakebound.files import libsvm, lines, npz
-from mistakebound.files.classes import labels
-from mistakebound.files.columns import Column, Columns, choose, described, select
-from mistakebound.files.content import Readable
-from mistakebound.files.grid import parse
-from mistakebound.files.layout import data_table
-from mistakebound.files.opening import opened
-from mistakebound.files.table import Table, counted
+from mistakebound.files import columns as roles
+from mistakebound.files.cells import Written, is_missing, is_numeric, is_word, parse_number
+from mistakebound.files.columns import Column, Columns, select, spell
+from mistakebound.files.formats import Content, Readable, open_file
+from mistakebound.files.matrices import Points, is_libsvm, read_arrays, read_libsvm, tabulate
+from mistakebound.files.rows import COMMENT, MARKS, Rows, doubt_first_line, split_rows, trim
+from mistakebound.files.table import Table, make_table, name_numbers, parse_cells
+from mistakebound.text.words import format_count
+from mistakebound.threads import in_parts
+
+_BLOCK = 1 << 15  # values turned from columns into rows at a time, to stay in the cache
+
+
+@dataclass(frozen=True)
+class _Request:
+    """The options of `read`."""
+
+    label: Column | None
+    positive: Any
+    features: Columns | None
+    classes: list[Any] | None
+    multiclass: bool
+    drop_missing: bool
+    one_hot: bool
+    header: bool | None
+    decimal: str | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Target:
+    """The distinct labels, None for a missing one, and each row's index into them."""
+
+    values: list[Any]
+    codes: np.ndarray
+    title: str
+    place: Callable[[int], str]
+    first_line: int = 0  # that of the first row, if it might have been a header
+
+    @property
+    def known(self) -> list[Any]:
+        return [value for value in dict.fromkeys(self.values) if value is not None]
 
 
 def read(
@@ -24,60 +61,406 @@ def read(
     label: Column | None = None,
     positive: Any = None,
     features: Columns | None = None,
+    classes: Iterable[Any] | None = None,
     multiclass: bool = False,
+    drop_missing: bool = False,
+    one_hot: bool = False,
+    labels: Readable | None = None,
     header: bool | None = None,
+    skip: int = 0,
     decimal: str | None = None,
     sheet: str | int | None = None,
+    encoding: str | None = None,
 ) -> Dataset:
-    """Labelled points from a path, an open file, or "-" for standard input.
+    """Read labelled points from a text table, xlsx, LIBSVM, NumPy, MATLAB, JSON or Parquet file.
 
-    Columns are given by name, by int from 0, or by text such as "2-5,7" that counts from 1.
-    `header`, `decimal` and `sheet` settle what a file leaves in doubt. The result's `origin` says
-    what was used and what was skipped.
+    A file with one sensible reading is read unasked. One with two raises an `InputError` that names
+    the option for each. The result's `origin` says what was used and what was left out.
 
+    Parameters
+    ----------
+    source
+        A path, an open file, or "-" for standard input. It may be compressed, or a zip of one file.
+    label
+        The label's column or array: a name, an int from 0, or text such as "5" that counts from 1.
+    positive
+        The class to set against the rest.
+    features
+        The feature columns: a list, or text such as "2-5,7" that counts from 1.
+    classes
+        The classes whose rows to keep: a list, or text such as "a,b".
+    multiclass
+        Whether to keep all the classes apart.
+    drop_missing
+        Whether to leave out the rows that lack a feature or the label.
+    one_hot
+        Whether to turn each column of words into a 0/1 feature for each word.
+    labels
+        Another file that holds the labels, in the same order.
+    header
+        Whether the table has a header, if the file leaves that in doubt.
+    skip
+        How many lines to ignore at the top.
+    decimal
+        "." or ",", if no cell shows whether 1,234 has decimals or thousands.
+    sheet
+        A workbook's sheet, by name or by int from 0.
+    encoding
+        The text's encoding, such as "gbk", in place of the one that is detected.
+
+    Examples
+    --------
     >>> import io
     >>> read(io.StringIO("a;b;ill\\n0,5;1;yes\\n2;3;no")).X.tolist()
     [[0.5, 1.0], [2.0, 3.0]]
     """
     if decimal is not None:
         check_choice(decimal, "decimal", (".", ","))
-    coding = {"positive": positive, "multiclass": multiclass}
-    with opened(source, sheet) as file:
-        if file.arrays or libsvm.recognised(file.text):
-            if file.arrays:
-                matrix, y, names, used = npz.read(file.arrays, label=label, **coding)
-            elif label not in (None, 0, "1", "label"):
-                raise InputError(f"in a LIBSVM file the label comes first, not in {quote(label)}")
-            else:
-                (matrix, y), names = libsvm.read(file.text, **coding), None
-                used = "LIBSVM, with the label first"
-            notes = [used]
-            if features is not None:
-                chosen = select(features, names, matrix.shape[1])
-                matrix, names = _columns(matrix, chosen), names and [names[j] for j in chosen]
-                notes.append(f"only {counted('feature', [j + 1 for j in chosen])}")
+    check_whole(skip, "skip")
+    if classes is not None:
+        listed = isinstance(classes, Iterable) and not isinstance(classes, str)
+        classes = list(classes) if listed else str(classes).split(",")
+    request = _Request(
+        label, positive, features, classes, multiclass, drop_missing, one_hot, header, decimal
+    )
+    with open_file(source, sheet, encoding) as file:
+        body = _parse(_skip(file.content, skip), request, labelled=labels is None)
+        notes = [f"skipped {name_numbers('line', range(1, skip + 1))}"] if skip else []
+        target = None
+        if labels is not None:
+            with open_file(labels, encoding=encoding) as other:
+                target = _read_labels(other.content, other.name, body, request)
+        if isinstance(body, Table):
+            matrix, y, names, used = _from_table(body, target, request)
         else:
-            table = data_table(lines.from_text(file.text, file.separator or lines.ANY), header)
-            grid = parse(table, decimal)
-            target, chosen, row_names = choose(grid, label, features, positive, multiclass)
-            matrix, y = Matrix(*grid.numbers(chosen)), labels(grid, target, **coding)
-            names = table.header and [table.name(j) or f"x{j + 1}" for j in chosen]
-            roles = {"features": chosen, "label": [target], "row names": row_names}
-            notes = [_role(table, role, columns) for role, columns in roles.items() if columns]
-            notes += table.notes + ["decimal commas"] * (grid.decimal == ",")
-        notes.append(
-            f"classes {listing(y.classes)}"
-            if multiclass
-            else f"positive class {quote(y.classes[1])}"
+            matrix, y, names, used = _from_points(body, target, request)
+    notes = used + notes + _note_ones(matrix)
+    notes += [
+        f"classes {listing(y.classes)}" if multiclass else f"positive class {quote(y.classes[1])}"
+    ]
+    return Dataset(matrix, y, features=names, origin=f"{file.name}: {'; '.join(notes)}")
+
+
+def _skip(content: Content, lines: int) -> Content:
+    """Blank the first lines, so that the others keep their numbers."""
+    if not lines:
+        return content
+    if isinstance(content, bytes):
+        *skipped, rest = content.split(b"\n", min(lines, len(content)))
+        return b"\n" * lines + rest if len(skipped) == lines else b""
+    if isinstance(content, Rows) and not content.records:
+        return Rows({line: row for line, row in content.cells.items() if line > lines})
+    raise InputError("it has no lines to skip")
+
+
+def _parse(content: Content, request: _Request, *, labelled: bool) -> Table | Points:
+    if isinstance(content, dict):
+        if len(content) > 1 or not labelled:
+            drop = request.drop_missing
+            return read_arrays(content, request.label, labelled=labelled, drop_missing=drop)
+        content = tabulate(*content.values()) if content else b""
+    if isinstance(content, bytes) and is_libsvm(content):
+        if labelled and request.label not in (None, 0, "1", "label"):
+            raise InputError(f"in LIBSVM the label comes first, not in {quote(request.label)}")
+        return read_libsvm(content, all_features=request.features is None)
+    return make_table(content, request.header, request.decimal)
+
+
+def _read_labels(content: Content, name: str, body: Table | Points, request: _Request) -> _Target:
+    """The labels in a file of their own: a column, a row, or a table with one such column."""
+    n = len(body)
+    if isinstance(content, dict):
+        chosen = [array for key, array in content.items() if len(content) == 1 or key in ("y", "Y")]
+        if len(chosen) != 1:
+            raise InputError("it must hold one array, or one called y")
+        content = tabulate(*chosen)
+    rows = split_rows(content) if isinstance(content, bytes) else content
+    if isinstance(content, bytes) and not any(is_numeric(row[0]) for row in rows.cells.values()):
+        rows = split_rows(content, MARKS) if len(rows.cells) > 1 else rows  # names may hold spaces
+    cells = {
+        line: trim(row) or [""] for line, row in rows.cells.items() if not COMMENT.match(row[0])
+    }
+    if len(cells) == 1 < n:
+        cells = {k: [cell] for k, cell in enumerate(min(cells.values()), 1)}
+    if {len(row) for row in cells.values()} == {1}:
+        first, *rest = cells.values()
+        headed = len(rest) == n and first not in rest
+        table = parse_cells(dict(list(cells.items())[headed:]), first if headed else None, ".")
+        column = 0
+    else:
+        table = make_table(rows, None, request.decimal)
+        column = _choose_label(table, [], request)
+    if len(table) != n:
+        raise InputError(f"it has {len(table):,} labels for {n:,} rows")
+    if isinstance(body, Table):
+        _check_pairing(body, table, column)
+    return replace(_make_target(table, column, f"{name}, "), title=name)
+
+
+def _check_pairing(points: Table, labels: Table, label: int) -> None:
+    """Refuse two files that name the same rows in different orders."""
+    ours, theirs = roles.find_row_names(points), set(roles.find_row_names(labels)) - {label}
+    if ours and theirs:
+        first, second = (
+            [row[ours[0]] for row in points.rows],
+            [row[min(theirs)] for row in labels.rows],
         )
-        return Dataset(matrix, y, features=names, origin=f"{file.name}: {'; '.join(notes)}")
+        if first != second and sorted(first) == sorted(second):
+            raise InputError("it names the same rows as the points, in another order; sort both")
 
 
-def _role(table: Table, role: str, columns: list[int]) -> str:
-    return f"{role} in {counted('column', [j + 1 for j in columns])}{described(table, columns)}"
+def _choose_label(table: Table, features: list[int], request: _Request) -> int:
+    if request.label is not None:
+        label, *more = select(request.label, table.names, len(table.floats))
+        if more:
+            raise InputError(f"the label is one column, not {quote(request.label)}")
+        if label in features:
+            raise InputError(f"{table.title(label)} cannot be both the label and a feature")
+        return label
+    free = sorted(set(roles.find_filled(table)) - set(features))
+    if len(free) < (1 if features else 2):
+        raise InputError(
+            "it needs a column for the label and at least one for the features; "
+            f"if the labels are in another file, give {advise('labels', 'FILE')}"
+        )
+    free = sorted(set(free) - set(roles.find_row_names(table))) or free
+    wanted = (request.classes or []) + [request.positive] * (request.positive is not None)
+    return roles.find_label(
+        table, free, wanted, request.multiclass or bool(wanted), request.one_hot
+    )
 
 
-def _columns(matrix: Matrix, chosen: list[int]) -> Matrix:
+def _from_table(
+    table: Table, target: _Target | None, request: _Request
+) -> tuple[Matrix, Labels, list[str] | None, list[str]]:
+    given = request.features is not None
+    features = []
+    if request.features is not None:
+        features = select(request.features, table.names, len(table.floats))
+    label = [_choose_label(table, features, request)] if target is None else []
+    row_names = [] if given else sorted(set(roles.find_row_names(table)) - {*label})
+    features = features or sorted(set(roles.find_filled(table)) - {*label, *row_names})
+    if not features:
+        raise InputError("no column is left for the features")
+    used = {"features": features, "label": label, "row names": row_names}
+    notes = [_describe(table, role, columns) for role, columns in used.items() if columns]
+    notes += [f"labels in {target.title}"] if target else []
+    if target is None:
+        target = _make_target(table, label[0])
+        if not table.names and request.header is None and table.unit == "line":
+            target = replace(target, first_line=table.lines[0])
+
+    keep = _choose_rows(target, request, notes)
+    complete = _check_cells(table, features, keep, request)
+    if not given:
+        roles.check_features(table, features)
+    rows, y = _encode(target, keep, complete, request, notes)
+    matrix, names = _gather(table, features, rows)
+    notes += ["words one-hot"] * bool(request.one_hot and table.words.keys() & features)
+    return matrix, y, names, notes + table.notes
+
+
+def _from_points(
+    points: Points, target: _Target | None, request: _Request
+) -> tuple[Matrix, Labels, list[str] | None, list[str]]:
+    matrix, names, notes = points.matrix, points.names, [points.note]
+    if request.positive is None and not request.multiclass and request.classes is None:
+        request = replace(request, positive=points.positive)
+    if target is not None:
+        notes.append(f"labels in {target.title}")
+    elif isinstance(points.labels, np.ndarray):
+        distinct, codes = np.unique(points.labels, return_inverse=True)
+        values = [None if value != value else value for value in distinct.tolist()]
+        target = _Target(values, codes.reshape(-1), "the labels", lambda row: f"label {row + 1}")
+    else:
+        target = _make_target(points.labels, 0)
+    if len(target.codes) != len(points):
+        raise InputError(f"it has {len(target.codes):,} labels for {len(points):,} rows")
+    keep = _choose_rows(target, request, notes)
+    rows, y = _encode(target, keep, points.complete, request, notes)
+    if len(rows) < matrix.shape[0]:
+        matrix = matrix.take(np.cumsum(points.complete)[rows] - 1)
+    if request.features is not None:
+        chosen = select(request.features, names, matrix.shape[1])
+        matrix, names = _take_columns(matrix, chosen), names and [names[j] for j in chosen]
+        notes.append(f"only {name_numbers('feature', [j + 1 for j in chosen])}")
+    return matrix, y, names, notes
+
+
+def _describe(table: Table, role: str, columns: list[int]) -> str:
+    names = [table.name(j) for j in columns]
+    listed = f" ({roles.list_some(names)})" if any(names) else ""
+    return f"{role} in {name_numbers('column', [j + 1 for j in columns])}{listed}"
+
+
+def _make_target(table: Table, column: int, file: str = "") -> _Target:
+    """A column as labels. Whole numbers become ints, and each name is kept as first spelt."""
+    cells, codes = table.code(column)
+
+    def place(row: int) -> str:
+        return file + table.place(row, column)
+
+    def parse(code: int, cell: str) -> int | float | str | None:
+        if is_missing(cell):
+            return None
+        if is_numeric(cell) and not cell.isalpha():
+            value = parse_number(cell, table.decimal, f"a label in {file}{table.title(column)}")
+            return int(value) if value.denominator == 1 else _shorten(value, cell)
+        stray = column not in table.words and len(cells) > 2 and not is_numeric(cell)
+        if "\n" in cell or (stray and np.count_nonzero(codes == code) == 1 and code):
+            row = int(np.argmax(codes == code))
+            raise InputError(f"{place(row)} is {quote(cell)}, which is not a label")
+        return " ".join(cell.split())
+
+    values = folded([parse(code, cell) for code, cell in enumerate(cells)])
+    return _Target(values, codes, table.title(column), place)
+
+
+def _shorten(value: Any, cell: str) -> float | str:
+    return float(value) if meaning(float(value)) == value else cell
+
+
+def _choose_rows(target: _Target, request: _Request, notes: list[str]) -> np.ndarray:
+    """Whether each row is of a wanted class. Those with no label stay, to be dropped or refused."""
+    if request.classes is None:
+        return np.ones(len(target.codes), bool)
+    known = target.known
+    wanted = [known[find_class(name, known, "the class")] for name in request.classes]
+    if len(set(wanted)) < 2:
+        raise InputError(f"name two classes or more to keep, not {listing(wanted) or 'none'}")
+    notes.append(f"only classes {listing(wanted)}")
+    return np.array([value is None or value in wanted for value in target.values])[target.codes]
+
+
+def _check_lone_classes(target: _Target, request: _Request) -> None:
+    """A third class that only one row has may be a header, a line of counts or a slip."""
+    if len(known := target.known) < 3 or request.classes is not None:
+        return
+    counts: Counter[Any] = Counter()
+    for value, count in zip(target.values, np.bincount(target.codes), strict=True):
+        counts[value] += count
+    first, lone = target.values[target.codes[0]], [value for value in known if counts[value] == 1]
+    undecided = request.positive is None and not request.multiclass
+    if target.first_line and (lone == [first] or (first in lone and undecided)):
+        raise doubt_first_line(target.first_line, f"alone has the class {quote(first)}")
+    if undecided and len(known) == 3 and len(lone) == 1:
+        row = int(np.argmax(target.codes == target.values.index(lone[0])))
+        pair = ",".join(str(value) for value in known if value not in lone)
+        raise InputError(
+            f"there are 3 classes ({listing(sorted(known, key=str))}), but {quote(lone[0])} is "
+            f"only in {target.place(row)}; correct it, leave it out with {advise('classes', pair)}"
+            f", or name the positive class with {name_option('positive')}"
+        )
+
+
+def _check_cells(
+    table: Table, features: list[int], keep: np.ndarray, request: _Request
+) -> np.ndarray:
+    """Whether each row has every feature. A bad cell in a kept row is refused, with the way out."""
+    words = [j for j in features if j in table.words and any(map(is_word, table.words[j][0]))]
+    faults = {}
+    for j in features:
+        if j in words and request.one_hot:
+            cells, codes = table.words[j]
+            sound = ~np.array(list(map(is_missing, cells)))[codes]
+        else:
+            sound = np.isfinite(table.floats[j])
+        if not sound.all() and (keep & ~sound).any():
+            faults[j] = keep & ~sound
+    complete = ~np.any([~keep, *faults.values()], axis=0)
+    words = [j for j in words if j in faults and not request.one_hot]
+
+    def refuse(row: int, j: int, unusable: Iterable[int], ways: list[str]) -> None:
+        if rest := [k for k in features if k not in unusable]:
+            ways.append(f"{advise('features', spell(rest, table.names))} to leave out such columns")
+        try:
+            parse_number(table.rows[row][j], table.decimal, table.place(row, j))
+        except InputError as error:
+            raise InputError(f"{error}{'; give ' * bool(ways)}{', or '.join(ways)}") from None
+
+    for j in words + sorted(faults, key=lambda j: np.argmax(faults[j])):
+        for row in np.flatnonzero(faults[j]).tolist():
+            if is_missing(cell := table.rows[row][j]):
+                if not request.drop_missing and j not in words:
+                    dropping = f"{advise('drop_missing', True)} to leave out such rows"
+                    refuse(row, j, faults, [dropping] * bool(complete.any()))
+            elif j in words:  # dates and amounts with units are words, but no categories
+                named = cell[0].isalpha() or 2 * len(table.words[j][0]) <= len(table)
+                refuse(row, j, words, [f"{advise('one_hot', True)} to encode the words"] * named)
+            else:
+                skipping = f"{advise('header', True)} or {advise('skip', table.lines[0])}"
+                headless = row == 0 and not table.names and table.unit == "line"
+                refuse(row, j, features, [f"{skipping} if that line is no data"] * headless)
+    return complete
+
+
+def _encode(
+    target: _Target, keep: np.ndarray, complete: np.ndarray, request: _Request, notes: list[str]
+) -> tuple[np.ndarray, Labels]:
+    """The rows that are kept and complete, and their coded labels."""
+    _check_lone_classes(target, request)
+    if None in target.values:
+        labelled = np.array([value is not None for value in target.values])[target.codes]
+        if not request.drop_missing:
+            raise InputError(
+                f"{target.place(int(np.argmin(labelled)))} is missing, which is not a label; "
+                f"give {advise('drop_missing', True)} to leave out such rows"
+            )
+        complete = complete & labelled
+    rows = np.flatnonzero(keep & complete)
+    if not len(rows):
+        raise InputError("every row has a missing value")
+    codes, present = target.codes, np.arange(len(target.values))
+    if len(rows) < len(keep):
+        present, codes = np.unique(codes[rows], return_inverse=True)
+    if dropped := int(keep.sum()) - len(rows):
+        notes.append(f"dropped {format_count(dropped, 'row')} with missing values")
+    values = [target.values[k] for k in present]
+    try:
+        coded = encode(values, positive=request.positive, multiclass=request.multiclass)
+    except InputError as error:
+        pair = ",".join(map(str, list(dict.fromkeys(values))[:2]))
+        advice = f", or keep two, as with {advise('classes', pair)}"
+        several = len(set(values)) > 2 and request.positive is None
+        raise InputError(f"in {target.title}, {error}{advice * several}") from None
+    return rows, replace(coded, y=coded.y.take(codes))
+
+
+def _gather(table: Table, features: list[int], rows: np.ndarray) -> tuple[Matrix, list[str] | None]:
+    """These rows of the features, with a column of 0 and 1 for each word, and the names."""
+    kept = rows if len(rows) < len(table) else slice(None)
+    columns: list[np.ndarray] = []
+    names: list[str] = []
+    sources: list[int | None] = []
+    for j in features:
+        name = table.name(j) or f"x{j + 1}"
+        if j in table.words and not np.isfinite(table.floats[j][kept]).all():
+            cells, codes = table.words[j]
+            spelt = np.array(folded(cells))
+            words, codes = np.unique(spelt[codes[kept]], return_inverse=True)
+            if (len(columns) + len(words)) * len(rows) > limits.GENERATED_VALUES:
+                raise InputError(f"{table.title(j)} has too many different words to be one-hot")
+            columns += [codes == k for k in range(len(words))]
+            names += [f"{name}={word}" for word in words]
+            sources += [None] * len(words)
+        else:
+            columns.append(table.floats[j][kept])
+            names.append(name)
+            sources.append(j)
+    floats, step = np.empty((len(rows), len(columns))), max(_BLOCK // len(columns), 500)
+
+    def fill(start: int, stop: int) -> None:
+        for first in range(start, stop, step):
+            block = slice(first, min(first + step, stop))
+            floats[block] = np.array([column[block] for column in columns]).T
+
+    in_parts(fill, len(rows), floats.size)
+    source = Written(floats, table.rows, rows, sources, table.decimal)
+    matrix = Matrix(floats, source if table.long and source.is_needed() else None)
+    return matrix, names if table.names or None in sources else None
+
+
+def _take_columns(matrix: Matrix, chosen: list[int]) -> Matrix:
     """The matrix of some columns, found by selecting from a matrix of positions."""
     positions = matrix.with_values(np.arange(1.0, matrix.values.size + 1)).floats[:, chosen]
     if matrix.sparse:
@@ -85,3 +468,13 @@ def _columns(matrix: Matrix, chosen: list[int]) -> Matrix:
     layout = Matrix(positions if matrix.sparse else np.ascontiguousarray(positions))
     kept = layout.values.astype(int) - 1
     return layout.with_values(matrix.values[kept], matrix.source and Taken(matrix, kept))
+
+
+def _note_ones(matrix: Matrix) -> list[str]:
+    """A remark on a feature that is always 1: beside it, a learner's own bias is a second one."""
+    if matrix.sparse or min(matrix.shape) < 2:
+        return []
+    for j in np.flatnonzero((matrix.floats[:200] == 1).all(axis=0)):
+        if (matrix.floats[:, j] == 1).all():
+            return [f"feature {j + 1} is a bias input, always 1: --learner origin adds no other"]
+    return []

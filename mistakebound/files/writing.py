@@ -3,7 +3,9 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -15,29 +17,48 @@ from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import encode, meaning, unlike
 from mistakebound.errors import InputError
 from mistakebound.exact.matrix import Matrix
-from mistakebound.files import bulk, libsvm, npz, xlsx
-from mistakebound.files.cells import is_numeric, is_word, number
-from mistakebound.files.columns import COUNTER, IDENTIFIER, UNNAMED
+from mistakebound.files.cells import is_numeric, is_word, parse_number, spells_float
+from mistakebound.files.columns import counts_rows, may_name_rows
+from mistakebound.files.formats import SHEET_COLUMNS, SHEET_ROWS
+from mistakebound.files.matrices import VERSION
 from mistakebound.storage import PathLike, replacing
 from mistakebound.text.words import format_number
 
 _LIBSVM = {".libsvm", ".svm", ".svmlight"}
 _TABS = {".tsv", ".tab"}
-_UNWRITTEN = {".xls", ".ods", ".npy", ".json", ".parquet", ".gz", ".bz2", ".xz", ".zip"}
-_WIDE = 256  # past this, blocks keep their number of rows, since Arrow pays for each column
+_UNWRITTEN = {".xls", ".ods", ".npy", ".json", ".parquet", ".mat", ".gz", ".bz2", ".xz", ".zip"}
+_CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # no workbook may hold these
 _BLOCK = 1 << 16  # values turned into text at a time
 
 
+class _Numeral(str):
+    """Text that a workbook is to store as a number, digit for digit."""
+
+
 def write(data: Dataset, path: PathLike) -> None:
-    """Save data as CSV or, by the path's suffix, as .tsv, .xlsx, .npz or .libsvm."""
+    """Save data so that `read` gives back the same exact values and coded labels.
+
+    Parameters
+    ----------
+    data
+        The labelled points.
+    path
+        The file: CSV or, by its suffix, .tsv, .xlsx, .npz or .libsvm.
+
+    Examples
+    --------
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     write(Dataset([[0, "1/3"], [2, 0]], [1, -1]), f"{folder}/points.svm")
+    ...     Path(folder, "points.svm").read_text().splitlines()
+    ['1 2:1/3', '-1 1:2']
+    """
     suffix = _suffix(path)
     with replacing(path) as scratch:
         if suffix == ".npz":
-            matrix = data.matrix
-            exact = matrix.source and _cells(matrix, np.arange(matrix.values.size))
-            npz.write(data, scratch, exact)
+            _write_arrays(data, scratch)
         elif suffix == ".xlsx":
-            xlsx.write(scratch, _sheet(data), (data.n + 1, data.d + 1))
+            _write_workbook(scratch, _sheet(data), (data.n + 1, data.d + 1))
         else:
             separator = "\t" if suffix in _TABS else ","
             with scratch.open("w", encoding="utf-8", newline="") as stream:
@@ -47,6 +68,13 @@ def write(data: Dataset, path: PathLike) -> None:
 def as_csv(data: Dataset) -> str:
     """The text that `write` puts in a CSV file.
 
+    Parameters
+    ----------
+    data
+        The labelled points.
+
+    Examples
+    --------
     >>> print(as_csv(Dataset([[0.1, "1/3"], [2, 0]], ["cat", "dog"])), end="")
     x1,x2,label
     0.1,1/3,cat
@@ -56,12 +84,31 @@ def as_csv(data: Dataset) -> str:
 
 
 def write_table(frame: Any, path: PathLike) -> None:
-    """Save a pandas table without its index, as CSV or, by suffix, as .tsv or .xlsx."""
+    """Save a pandas table without its index, so that a spreadsheet runs none of its text.
+
+    Parameters
+    ----------
+    frame
+        The table.
+    path
+        The file: CSV or, by its suffix, .tsv or .xlsx.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from tempfile import TemporaryDirectory
+    >>> with TemporaryDirectory() as folder:
+    ...     write_table(pd.DataFrame({"answer": ["=1+1"]}), f"{folder}/marks.csv")
+    ...     Path(folder, "marks.csv").read_text().split()
+    ['answer', "'=1+1"]
+    """
     suffix = _suffix(path)
     with replacing(path) as scratch:
         if suffix == ".xlsx":
             rows = [frame.columns, *frame.astype(object).where(frame.notna(), None).to_numpy()]
-            xlsx.write(scratch, (map(_stored, row) for row in rows), (len(rows), frame.shape[1]))
+            _write_workbook(
+                scratch, (map(_stored, row) for row in rows), (len(rows), frame.shape[1])
+            )
             return
         safe = frame.copy(deep=False)
         for j, kind in enumerate(frame.dtypes):
@@ -113,7 +160,7 @@ def _stored(value: Any) -> Any:
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, float) and math.isfinite(value):
-        return xlsx.Numeral(value)
+        return _Numeral(value)
     return _numeral(format_number(value)) if isinstance(value, int | Fraction) else str(value)
 
 
@@ -121,7 +168,11 @@ def _numeral(cell: str) -> str:
     """A number if the workbook's float would print as it, and text otherwise."""
     try:
         rounded = repr(float(cell))
-        return xlsx.Numeral(cell) if cell == rounded or number(rounded) == number(cell) else cell
+        return (
+            _Numeral(cell)
+            if cell == rounded or parse_number(rounded) == parse_number(cell)
+            else cell
+        )
     except ValueError:
         return cell
 
@@ -129,11 +180,17 @@ def _numeral(cell: str) -> str:
 def _cells(matrix: Matrix, positions: np.ndarray) -> list[str]:
     """The exact text of the values at these positions."""
     if matrix.source is not None:
-        return [format_number(value) for value in matrix.exact(positions).fractions()]
+        return list(map(_spell_exactly, matrix.exact(positions).fractions()))
     values = matrix.values[positions]
     if matrix.largest < 2.0**53 and (values == np.rint(values)).all():
         return list(map(str, values.astype(np.int64).tolist()))
-    return list(map(repr, values.tolist()))
+    return [repr(value).removesuffix(".0") for value in values.tolist()]
+
+
+def _spell_exactly(value: Fraction) -> str:
+    """As a ratio, if the decimal would be taken for the long spelling of a float."""
+    cell = format_number(value)
+    return str(value) if spells_float(cell) and parse_number(cell) != value else cell
 
 
 def _blocks(data: Dataset, width: int) -> Iterator[np.ndarray]:
@@ -158,13 +215,7 @@ def _rows(data: Dataset, names: list[str]) -> Iterator[Iterable[tuple[str, ...]]
 def _dense(data: Dataset, separator: str) -> Iterator[str]:
     yield csv_lines([_header(data)], separator) + "\n"
     names = [csv_lines([[name]], separator) for name in _class_names(data)]
-    blocks = _rows(data, names)
-    if data.matrix.source is None and not data.matrix.sparse and data.X.size > 2 * _BLOCK:
-        blocks = (
-            zip(bulk.printed(data.X[rows], separator), _labelled(data, rows, names), strict=True)
-            for rows in _blocks(data, min(data.d, _WIDE))
-        )
-    for block in blocks:
+    for block in _rows(data, names):
         yield "\n".join(map(separator.join, block)) + "\n"
 
 
@@ -179,21 +230,79 @@ def _sparse(data: Dataset) -> Iterator[str]:
     if any(isinstance(meaning(name), str) for name in names):  # other programs expect numbers
         names = _codes(data)
     for rows in _blocks(data, data.matrix.width):
-        cells = _cells(data.matrix, data.matrix.entries(rows)[0])
-        yield from libsvm.lines(data.matrix, rows, cells, _labelled(data, rows, names))
+        positions, owners, columns = data.matrix.entries(rows)
+        kept = data.matrix.values[positions] != 0
+        lines = [[name] for name in _labelled(data, rows, names)]
+        cells = _cells(data.matrix, positions[kept])
+        for owner, j, cell in zip(
+            owners[kept].tolist(), columns[kept].tolist(), cells, strict=True
+        ):
+            lines[owner].append(f"{j + 1}:{cell}")
+        if rows[0] == 0 and not lines[0][-1].startswith(f"{data.d}:"):
+            lines[0].append(f"{data.d}:0")  # which states the width
+        yield from (" ".join(line) + "\n" for line in lines)
+
+
+def _write_arrays(data: Dataset, path: Path) -> None:
+    matrix, values, y = data.matrix, data.matrix.values, data.labels.decode(data.y)
+    both_signs = data.y.min() < 0 < data.y.max()
+    if not both_signs and not data.labels.multiclass:
+        y = data.y  # a lone name does not say which side it is on
+    y = y.astype(str) if y.dtype == object else y
+    arrays: dict[str, Any] = {"mistakebound": VERSION, "y": y}
+    if matrix.source is not None:
+        exact = matrix.exact(np.arange(values.size))
+        values, text = exact.floats(), "\n".join(map(format_number, exact.fractions()))
+        arrays["exact"] = np.frombuffer(text.encode(), np.uint8)
+    if matrix.sparse:
+        arrays |= {"data": values, "indices": data.X.indices, "indptr": data.X.indptr}
+        arrays |= {"shape": matrix.shape, "format": "csr"}
+    else:
+        arrays["X"] = values.reshape(matrix.shape)
+    if data.features:
+        arrays["names"] = data.features
+    if both_signs:
+        arrays["positive"] = np.array(data.positive).astype(y.dtype)
+    with path.open("wb") as stream:
+        np.savez(stream, **arrays)
+
+
+def _write_workbook(path: Path, rows: Iterable[Iterable[Any]], shape: tuple[int, int]) -> None:
+    """One sheet, in which text is never taken for a formula."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    if shape[0] > SHEET_ROWS or shape[1] > SHEET_COLUMNS:
+        raise InputError(
+            f"a sheet holds at most {SHEET_ROWS:,} rows and {SHEET_COLUMNS:,} columns; write CSV"
+        )
+    book = Workbook(write_only=True)
+    page = book.create_sheet("data")
+
+    def make_cell(text: str) -> Any:
+        cell = WriteOnlyCell(page, _CONTROLS.sub(" ", text))
+        cell.data_type = "n" if isinstance(text, _Numeral) else "s"
+        return cell
+
+    # After a failed write, openpyxl leaves streams open that complain when they are collected.
+    with closing(page):
+        for row in rows:
+            page.append([make_cell(value) if isinstance(value, str) else value for value in row])
+    book.save(packed := io.BytesIO())
+    path.write_bytes(packed.getbuffer())
 
 
 def _header(data: Dataset) -> list[str]:
     """The features' names, except those that would not be read back as naming a feature."""
     names = [" ".join(name.split()) for name in data.features or [""] * data.d]
-    return [name if _names_feature(name) else f"x{j}" for j, name in enumerate(names, 1)] + [
-        "label"
-    ]
+    names = [name if _names_feature(name) else f"x{j}" for j, name in enumerate(names, 1)]
+    if counts_rows(data.X[:, [0]].toarray()[:, 0] if data.matrix.sparse else data.X[:, 0]):
+        names[0] = "x1"
+    return [*names, "label"]
 
 
 def _names_feature(name: str) -> bool:
-    of_rows = any(known.fullmatch(name) for known in (UNNAMED, IDENTIFIER, COUNTER)) or name == "X"
-    return name[:1].isalpha() and name.isprintable() and is_word(name) and not of_rows
+    return name[:1].isalpha() and name.isprintable() and is_word(name) and not may_name_rows(name)
 
 
 def _codes(data: Dataset) -> list[str]:

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from mistakebound.exact.decimals import shortest
+from mistakebound.exact.decimals import shortest, widen
 from mistakebound.exact.rationals import Rationals
 
 
@@ -39,3 +39,15 @@ def test_whole_arrays_agree_with_repr(kind):
 
 def test_ordinary_floats_need_no_repr():
     assert shortest(np.random.default_rng(0).standard_normal(5000))[2].all()
+
+
+def test_narrow_floats_widen_to_the_decimals_that_numpy_prints():
+    rng = np.random.default_rng(0)
+    for narrow in (
+        rng.integers(0, 255 << 23, 50_000, np.uint32).view(np.float32),
+        rng.integers(140 << 23, 155 << 23, 50_000, np.uint32).view(np.float32),
+        rng.normal(size=20_000).round(2).astype(np.float32),
+        np.ldexp(np.float32(1), np.arange(-149, 128)),
+        np.arange(31 << 10, dtype=np.uint16).view(np.float16),
+    ):
+        assert np.array_equal(widen(narrow), narrow.astype(str).astype(float))

@@ -21,7 +21,8 @@ finite = st.floats(allow_nan=False, allow_infinity=False)
     [
         (0.1, Fraction(1, 10)),
         (1e23, 10**23),
-        (np.float32(0.1), Fraction("0.10000000149011612")),
+        (np.float32(0.1), Fraction(1, 10)),
+        (np.float16(0.1), Fraction(1, 10)),
         (np.int64(2**62 + 1), 2**62 + 1),
         (Decimal("1.10"), Fraction(11, 10)),
         (" +1.5/2 ", Fraction(3, 4)),

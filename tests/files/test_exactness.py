@@ -17,15 +17,22 @@ from scipy.sparse import csr_array
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.files import as_csv, grid, read, write, write_table
-from mistakebound.files.precision import survey
-from mistakebound.files.sheets import read_sheet
-from mistakebound.files.spans import Spans
+from mistakebound.files import as_csv, read, table, write, write_table
+from mistakebound.files.cells import SHORT, survey
+from mistakebound.homework.course.roster import read_sheet
 
 NUMERALS = st.from_regex(r"-?[0-9]{1,20}(\.[0-9]{0,20}0{0,9})?(e-?[0-9]{1,2})?", fullmatch=True)
-HARD = ["9007199254740993", "1.000000000000000056e-01", "1/3", "4.9e-324", "1e-300", "0.1"]
+HARD = ["9007199254740993", "1.000000000000000057e-01", "1/3", "4.9e-324", "1e-300", "0.1"]
 pytestmark = pytest.mark.usefixtures("either_reader")
 SUFFIXES = ["csv", "tsv", "xlsx", "npz", "libsvm"]
+
+
+def meant(cell):
+    """A decimal of 16 digits or more means a float if it lies within half its last place of it."""
+    written, value = Decimal(cell.partition("/")[0]).as_tuple(), Fraction(cell)
+    close = 2 * abs(value - Fraction(float(value))) <= Fraction(10) ** written.exponent
+    spelt = "." in cell and len(written.digits) > 15 and close
+    return Fraction(repr(float(value))) if spelt else value
 
 
 @given(st.lists(NUMERALS | st.sampled_from(HARD), min_size=1, max_size=5), st.booleans())
@@ -34,16 +41,17 @@ def test_cells_keep_their_exact_values(cells, commas):
     if commas:
         text = text.replace(",", ";").replace(".", ",")
     data = pickle.loads(pickle.dumps(read(io.StringIO(text))))
-    exact = [Fraction(cell) for cell in cells]
+    exact = list(map(meant, cells))
     assert data.exact_X == [[value] for value in exact]
     assert data.X[:, 0].tolist() == [float(value) for value in exact]
     assert (data.matrix.source is None) == all(Fraction(repr(float(v))) == v for v in exact)
 
 
 @given(NUMERALS)
-def test_the_survey_counts_significant_digits(cell):
+def test_the_survey_misses_no_long_number(cell):
     digits = cell.partition("e")[0].replace(".", "").strip("-0")
-    assert survey(Spans.of(["1", f"{cell},5"]), ".").long == (len(digits) > 15)
+    found = survey(f"1\n{cell},5".encode(), ".")
+    assert found != SHORT if len(digits) > 15 else found == SHORT or len(cell) > 15
 
 
 @pytest.mark.parametrize("cell", HARD)
@@ -60,7 +68,7 @@ def test_padding_zeros_need_no_source():
 
 DATA = {
     "doubles": Dataset(np.random.default_rng(0).normal(size=(9, 3)), [0, 1, 1] * 3),
-    "hard": Dataset([[*HARD, 0], [0] * 7], ["cat", "dog"], positive="cat"),
+    "hard": Dataset([[*HARD, "0.10000000000000001"], [0] * 7], ["cat", "dog"], positive="cat"),
     "sparse": Dataset(csr_array([[0, 0, 0], [0, 1e300, 0], [-2, 0, 0]]), [3, 4, 5], positive=4),
     "scaled": Dataset([[1], [2]], ["a", "A"]).scaled("1/7"),
     "one class": Dataset([[1, 2], [3, 4]], ["cat", "dog"]).take([0]),
@@ -131,13 +139,13 @@ def test_any_text_gives_a_result_or_one_line(text):
     except InputError as error:
         assert "\n" not in str(error)
     with suppress(InputError):
-        rows = read_sheet(io.StringIO(text), str.isalpha).rows
+        rows = read_sheet(io.StringIO(text), str.isalpha)[0].cells
         assert 1 <= min(rows) <= max(rows) <= len(text.splitlines())
 
 
 def test_small_and_large_tables_are_read_alike(monkeypatch):
-    def outcome(text, few_cells):
-        monkeypatch.setattr(grid, "_FEW_CELLS", few_cells)
+    def outcome(text, large):
+        monkeypatch.setattr(table, "_LARGE", large)
         try:
             data = read(io.StringIO(text))
         except InputError:

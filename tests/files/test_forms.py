@@ -13,7 +13,7 @@ from openpyxl import Workbook
 
 from mistakebound.errors import InputError
 from mistakebound.files import read
-from mistakebound.files.sheets import read_sheet
+from mistakebound.homework.course.roster import read_sheet
 
 pytestmark = pytest.mark.usefixtures("either_reader")
 
@@ -240,7 +240,7 @@ def test_workbooks(tmp_path):
     book.copy_worksheet(page)["B5"] = None
     book.save(path)
     assert read(path, sheet="week 1").n == 4
-    with pytest.raises(InputError, match="name the sheet"):
+    with pytest.raises(InputError, match="--sheet 'Week 1' or --sheet 'Week 1 Copy'"):
         read(path)
     with pytest.raises(InputError, match="line 5, column 2"):
         read(path, sheet="3")
@@ -269,7 +269,7 @@ def test_standard_input_needs_no_heavy_imports():
     ],
 )
 def test_tables_of_text(text):
-    rows = read_sheet(io.StringIO(text), str.isalpha).rows
+    rows = read_sheet(io.StringIO(text), str.isalpha)[0].cells
     assert [rows[3], rows[4], rows[5][0]] == [["name", "w", "n"], ["Ada L", "[1, -2]", "3"], "#12"]
 
 
@@ -277,4 +277,4 @@ def test_a_table_of_text_in_a_workbook(tmp_path):
     pd.DataFrame({"name": ["Ada"], "w": ["[1, -2]"], "n": [3]}).to_excel(
         tmp_path / "a.xlsx", index=False
     )
-    assert read_sheet(tmp_path / "a.xlsx", str.isalpha).rows[2] == ["Ada", "[1, -2]", "3"]
+    assert read_sheet(tmp_path / "a.xlsx", str.isalpha)[0].cells[2] == ["Ada", "[1, -2]", "3"]

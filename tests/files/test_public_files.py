@@ -14,6 +14,13 @@ CRABS = {"label": "sp", "features": "FL,RW,CL,CW,BD"}
         ("sonar.all-data", {}, (208, 60), (0.001079, 4.053)),
         ("crabs.csv", CRABS, (200, 5), (0.3071, 79.38)),
         ("data_banknote_authentication.txt", {}, (1372, 4), None),
+        ("2d-r16-n10000.txt", {}, (10_000, 2), (3.2014, 16.031)),
+        (
+            "breast-cancer-wisconsin.data",
+            {"features": "2-10", "drop_missing": True},
+            (683, 9),
+            None,
+        ),
         ("heart_scale", {}, (270, 13), None),
         ("SomervilleHappinessSurvey2015.csv", {}, (143, 6), None),
     ],
@@ -31,9 +38,16 @@ def test_known_results(shared, name, options, shape, geometry):
     [
         ("iris.data", "Iris-setosa.*Iris-versicolor.*Iris-virginica"),
         ("crabs.csv", "'sp'.*'sex'"),
-        ("house-votes-84.data", "line 1, column 2 is 'n'"),
+        ("house-votes-84.data", "--label 1 or.*--one-hot"),
     ],
 )
 def test_known_doubts(shared, name, message):
     with pytest.raises(mb.InputError, match=message):
         mb.read(shared / "files" / name)
+
+
+def test_penguins(shared):
+    path = shared / "files" / "penguins.csv"
+    data = mb.read(path, positive="Gentoo", features="3-6", drop_missing=True)
+    assert data.X.shape == (342, 4)
+    assert mb.measure(data, bias=True).margin == pytest.approx(1.274, rel=5e-4)

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from mistakebound import homework as hw
-from mistakebound.homework.course.roll import read_names
+from mistakebound.homework.course.roster import read_names
 
 POINTS = "(1,3) (3,-5) (1,0) (-2,-1)"
 PROBLEM = hw.Problem(POINTS, "1 1 1 -1")  # (1, 3) and 1, then (4, -2) and 2, then (5, 1) and 3

@@ -3,9 +3,11 @@
 import json
 import shutil
 from contextlib import suppress
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import mistakebound as mb
@@ -27,6 +29,35 @@ def test_a_trace_of_version_1_opens(name, learner, data, options):
     saved, fresh = mb.load(VERSION1 / f"{name}.npz", data), mb.run(learner, data, **options)
     assert (repr(saved), saved.cycle) == (repr(fresh), fresh.cycle)
     assert saved.to_frame().equals(fresh.to_frame())
+
+
+TENTHS = np.array([[0.9, -0.3], [0.6, -0.6], [-0.3, 0.3], [0.2, -0.6]])
+MIXED = pd.DataFrame(TENTHS).astype({0: "float32"})
+SAVETXT = Path(__file__).parents[1] / "files" / "samples" / "savetxt.txt"
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "mistakes", "first_weight"),
+    [
+        ("float32", mb.Dataset(np.float32(TENTHS), [1, -1, 1, -1]), 2, "0.2999999523162842"),
+        ("mixed_widths", mb.Dataset(MIXED, [1, -1, 1, -1]), 2, "0.2999999523162842"),
+        ("savetxt", mb.read(SAVETXT), 9, "4e-19"),
+    ],
+)
+def test_a_trace_of_floats_taken_digit_for_digit_opens_on_them(name, data, mistakes, first_weight):
+    saved = mb.load(VERSION1 / f"{name}.npz", data)
+    assert (saved.mistakes, saved.exact_w[0]) == (mistakes, Fraction(first_weight))
+    assert saved.predict(saved.data).tolist() == data.y.tolist()
+    with pytest.raises(mb.InputError, match="other data"):
+        mb.load(VERSION1 / f"{name}.npz", data.scaled("1.000000001"))
+
+
+def test_a_trace_of_classes_in_another_order_opens_on_them():
+    y = pd.Categorical(["high", "low", "high"], ["low", "high"], ordered=True)
+    saved = mb.load(VERSION1 / "ordered.npz", mb.Dataset(THREE.X, y))
+    assert (saved.data.positive, saved.mistakes, saved.exact_w) == ("low", 6, (6, -5))
+    with pytest.raises(mb.InputError, match="other data"):
+        mb.load(VERSION1 / "ordered.npz", mb.Dataset(THREE.X, y, positive="high"))
 
 
 def test_a_grid_of_version_1_resumes(tmp_path, monkeypatch):

@@ -11,7 +11,7 @@ from typing import Any
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.homework.answer import Answer, read_answer, read_wholes
 from mistakebound.homework.course.key import Worksheet, name_key
-from mistakebound.homework.course.roll import Entry, read_entries
+from mistakebound.homework.course.roster import Entry, read_entries
 from mistakebound.homework.judgement import judge, widths
 from mistakebound.homework.result import WRONG
 from mistakebound.homework.wording import describe_outcome
@@ -84,7 +84,13 @@ class Marks(Page):
         return self.tally | {"marks": list(map(asdict, self.rows))}
 
 
-def grade(key: Worksheet | PathLike, answers: Any, *, sheet: str | int | None = None) -> Marks:
+def grade(
+    key: Worksheet | PathLike,
+    answers: Any,
+    *,
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> Marks:
     """Mark a spreadsheet, a DataFrame or a list of dictionaries. A bad row spoils no other.
 
     >>> from mistakebound.homework import worksheet
@@ -94,7 +100,7 @@ def grade(key: Worksheet | PathLike, answers: Any, *, sheet: str | int | None = 
     """
     marker = _Marker(key if isinstance(key, Worksheet) else Worksheet.load(key))
     ask, exercises = marker.sheet.ask, marker.sheet.exercises
-    roles, entries = read_entries(answers, sheet)
+    roles, entries = read_entries(answers, sheet, encoding)
     if absent := [part for part in ask if part not in roles]:
         raise InputError(f"the answers have no column called {absent[0]}, which the sheet asks for")
     if "problem" not in roles and not marker.numbers:

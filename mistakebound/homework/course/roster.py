@@ -1,15 +1,15 @@
 """Spreadsheets about a class: its names, and its answers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from mistakebound.errors import InputError, quote
-from mistakebound.files.sheets import Sheet, read_sheet
-from mistakebound.files.table import trimmed
+from mistakebound.files.formats import Readable, open_file
+from mistakebound.files.rows import COMMENT, MARKS, SAMPLE, Rows, split, split_rows, trim
 
 _HEADINGS = {
     "name": "full name|student name|name|names|student|students",
@@ -36,14 +36,16 @@ class Entry:
     fault: str = ""
 
 
-def read_entries(source: Any, sheet: str | int | None = None) -> tuple[list[str], list[Entry]]:
+def read_entries(
+    source: Any, sheet: str | int | None = None, encoding: str | None = None
+) -> tuple[list[str], list[Entry]]:
     """The roles of the columns, and the rows, of a file, a DataFrame or a list of dictionaries.
 
     The header is the first row that names the student or the problem. Other columns are ignored.
     """
     in_memory = isinstance(source, list) or hasattr(source, "columns")
-    table = _records(source) if in_memory else read_sheet(source, _role, sheet=sheet)
-    rows = table.rows
+    table = _records(source) if in_memory else read_sheet(source, _role, sheet, encoding)[0]
+    rows = table.cells
     at = next((k for k, row in rows.items() if {"name", "problem"} & set(map(_role, row))), None)
     if at is None:
         raise InputError("the answers need a header with a column called name or problem")
@@ -53,7 +55,7 @@ def read_entries(source: Any, sheet: str | int | None = None) -> tuple[list[str]
             raise InputError(f"two columns hold {quote(role)}; rename or remove one")
     entries = []
     for line, row in rows.items():
-        if line > at and (row := trimmed(row)):
+        if line > at and (row := trim(row)):
             cells = {role: cell for role, cell in zip(roles, row, strict=False) if role and cell}
             fault = "the row has a quote that is not closed" if line in table.unclosed else ""
             if len(row) > len(roles):
@@ -62,19 +64,75 @@ def read_entries(source: Any, sheet: str | int | None = None) -> tuple[list[str]
     return list(filter(None, roles)), entries
 
 
-def read_names(source: Any) -> tuple[list[str], str]:
+def read_names(source: Readable, encoding: str | None = None) -> tuple[list[str], str]:
     """The column or columns of names, or else a name a line; and how the file was read."""
-    table = read_sheet(source, lambda cell: _role(cell) or _name_columns([cell]))
+    table, name = read_sheet(
+        source, lambda cell: _role(cell) or _name_columns([cell]), None, encoding
+    )
     if table.unclosed:
-        raise InputError(f"{table.name}: line {table.unclosed[0]} has a quote that is not closed")
-    rows = [row for row in map(trimmed, table.rows.values()) if row]
+        raise InputError(f"{name}: line {table.unclosed[0]} has a quote that is not closed")
+    rows = [row for row in map(trim, table.cells.values()) if row]
     for at, row in enumerate(rows):
         if columns := _name_columns(row):
             rows = rows[at + 1 :]
             if len(row) > 1:
                 rows = [[" ".join(cells[j] for j in columns if j < len(cells))] for cells in rows]
             break
-    return [", ".join(filter(None, row)) for row in rows], table.name
+    return [" ".join(", ".join(filter(None, row)).split()) for row in rows], name
+
+
+def read_sheet(
+    source: Readable,
+    is_heading: Callable[[str], object],
+    sheet: str | int | None = None,
+    encoding: str | None = None,
+) -> tuple[Rows, str]:
+    """Every row that is not blank or a comment, however ragged, and how the file was read.
+
+    >>> import io
+    >>> read_sheet(io.StringIO("name;w\\n\\nAda;1, -2"), {"name", "w"}.__contains__)[0].cells
+    {1: ['name', 'w'], 3: ['Ada', '1, -2']}
+    """
+    with open_file(source, sheet, encoding) as file:
+        rows = file.content
+        if isinstance(rows, dict):
+            raise InputError("it holds arrays, not a table of text")
+        if isinstance(rows, bytes):
+            rows = split_rows(rows, _find_marks(rows, is_heading))
+        cells = {k: _rejoin(row, rows.separator) for k, row in rows.cells.items() if _is_entry(row)}
+        if not cells:
+            raise InputError("it is empty")
+    return Rows(cells, unclosed=rows.unclosed), file.name
+
+
+def _find_marks(text: bytes, is_heading: Callable[[str], object]) -> list[str]:
+    """The separators that bring out the most headings. Answers are full of commas of their own."""
+    top = [line[:1000] for line in text.decode().split("\n")[:SAMPLE]]
+    headings = {
+        mark: sum(bool(is_heading(cell)) for line in top for cell in split(line, mark))
+        for mark in MARKS
+    }
+    return [mark for mark in headings if headings[mark] == max(headings.values())]
+
+
+def _is_entry(row: list[str]) -> bool:
+    """Whether a row is no comment. One that only starts like a comment, with #12 say, is kept."""
+    return not COMMENT.match(row[0]) or (len(row) > 1 and not row[0].startswith(("# ", "% ", "//")))
+
+
+def _rejoin(cells: list[str], separator: str) -> list[str]:
+    """Mend lists such as [1, -2] that were typed without quotes, and so were split."""
+    mended: list[list[str]] = []
+    depth = 0
+    for cell in cells:
+        if depth <= 0:
+            mended.append([])
+            depth = 0
+        mended[-1].append(cell)
+        depth += sum(map(cell.count, "[(")) - sum(map(cell.count, "])"))
+    if depth > 0 or separator not in ",;":
+        return cells
+    return [f"{separator} ".join(parts) for parts in mended]
 
 
 def _name_columns(header: list[str]) -> list[int]:
@@ -100,14 +158,14 @@ def _letters(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.casefold()))
 
 
-def _records(source: Any) -> Sheet:
+def _records(source: Any) -> Rows:
     if hasattr(source, "columns"):
         source = source.astype(object).where(source.notna(), None).to_dict("records")
     if not all(isinstance(record, Mapping) for record in source):
         raise InputError("each answer must be a dictionary from column names to values")
     header = list(dict.fromkeys(name for record in source for name in record))
     rows = [header, *([record.get(name) for name in header] for record in source)]
-    return Sheet("the answers", {k: list(map(_typed, row)) for k, row in enumerate(rows)})
+    return Rows({k: list(map(_typed, row)) for k, row in enumerate(rows)})
 
 
 def _typed(value: Any) -> str:

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.sparse import coo_array
+from scipy.sparse import coo_array, csr_array
 
 import mistakebound as mb
 
@@ -52,7 +52,13 @@ def test_data_is_a_private_read_only_copy(rows):
         (["+", "-"], [1, -1]),
         (["Yes", "no"], [1, -1]),
         (["dog", "cat"], [1, -1]),
+        (["Dog", "cat"], [1, -1]),
         (pd.Series(["b", "a"], dtype="category"), [1, -1]),
+        (pd.Series(pd.Categorical(["low", "high"], ["low", "mid", "high"], True)), [-1, 1]),
+        (pd.Categorical([1, 2], [2, 1], True), [1, -1]),
+        (pd.DataFrame({"y": pd.Categorical(["low", "high"], ["low", "high"], True)}), [-1, 1]),
+        (pd.Categorical(["low"], ["low", "high"], True), [-1]),
+        (["caf\u00e9", "cafe\u0301", "tea"], [-1, -1, 1]),
         (np.array([[2], [1]]), [1, -1]),
         ([0, 0], [-1, -1]),
         ([1, 1], [1, 1]),
@@ -80,6 +86,13 @@ def test_one_class_against_the_rest():
         ([["1e-400"]], [1], "outside the range"),
         (np.ma.masked_equal([[1, 2]], 2), [1], "masked"),
         ([[1, 2], [3]], [1, 1], r"X\[1\] has 1"),
+        (np.array([["2024-01-01"]], "datetime64[ns]"), [1], "dates"),
+        (np.array([[5]], "timedelta64[ns]"), [1], "dates"),
+        ([[np.timedelta64(5), 0.5]], [1], "not a number"),
+        (pd.DataFrame({"a": pd.to_datetime(["2024-01-01"]), "b": 1}), [1], r"X\[0\]\[0\] is 2024"),
+        ([[1]], np.array(["2024-01-01"], "datetime64[ns]"), "dates"),
+        (pd.DataFrame({"a": [None, 1], "b": 1}).astype({"a": "Float32"}), [1, 1], r"X\[0\]\[0\]"),
+        (pd.DataFrame([[1], [2]]), pd.Series([1, -1], [1, 0]), r"y\.loc\[X\.index\]"),
         ([], [], "empty"),
         ([1, 2], [1, 1], "list of rows"),
         ([[1], [2]], [1], "X has 2 and y has 1"),
@@ -102,3 +115,52 @@ def test_normalized_rows_have_unit_length():
 def test_impossible_scalings(factor):
     with pytest.raises(mb.InputError):
         mb.Dataset([[1e300]], [1]).scaled(factor)
+
+
+TENTHS = [[0.9, -0.3], [0.6, -0.6], [-0.3, 0.3], [0.2, -0.6]]
+
+
+@pytest.mark.parametrize(
+    "X",
+    [
+        TENTHS,
+        np.float32(TENTHS),
+        np.float16(TENTHS),
+        np.array(TENTHS, ">f4"),
+        np.float32(TENTHS).astype(str).astype(np.longdouble),
+        list(np.float32(TENTHS)),
+        [[np.float32(a), b] for a, b in TENTHS],
+        [[np.float32(a), np.float16(b)] for a, b in TENTHS],
+        [np.float32(TENTHS[0]), *TENTHS[1:]],
+        csr_array(np.float32(TENTHS)),
+        pd.DataFrame(TENTHS, dtype="float32"),
+        pd.DataFrame(TENTHS).astype({0: "float32"}),
+        pd.DataFrame(TENTHS).astype({0: "float32", 1: "float16"}),
+        pd.DataFrame(TENTHS).astype({0: "Float32", 1: str}),
+    ],
+)
+def test_the_same_numbers_give_the_same_count_in_any_width(X):
+    data = mb.Dataset(X, [1, -1, 1, -1])
+    assert data.exact_X == [[Fraction(str(value)) for value in row] for row in TENTHS]
+    assert mb.run(mb.OriginPerceptron(), data).mistakes == 7
+
+
+@pytest.mark.skipif(np.finfo(np.longdouble).nmant < 60, reason="long double is only a double here")
+@pytest.mark.parametrize("form", [np.array, csr_array, np.ndarray.tolist])
+def test_long_doubles_keep_their_digits_or_are_refused(form):
+    close = np.array([["1.000000000000000001"]], np.longdouble)
+    assert mb.Dataset(form(close), [1]).exact_X == [[1 + Fraction(1, 10**18)]]
+    with pytest.raises(mb.InputError, match="outside the range"):
+        mb.Dataset(form(np.array([["1e-400"]], np.longdouble)), [1])
+
+
+def test_both_ways_of_pairing_that_are_advised_work():
+    X, y = pd.DataFrame([[1], [2]]), pd.Series([1, -1], [1, 0])
+    assert mb.Dataset(X, y.loc[X.index]).y.tolist() == [-1, 1]
+    assert mb.Dataset(X, y.to_numpy()).y.tolist() == [1, -1]
+
+
+def test_an_ordered_categorical_numbers_its_classes_in_order():
+    y = pd.Categorical(["mid", "low", "high"], ["low", "mid", "high"], ordered=True)
+    data = mb.Dataset([[0]] * 3, y, multiclass=True)
+    assert (data.y.tolist(), data.classes) == ([1, 0, 2], ("low", "mid", "high"))

@@ -21,7 +21,7 @@ _UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.1|row\.?names|#", re.I)
 _ID = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z\d]I[dD]")  # as a word: not in "acid"
 _INDEX = re.compile(r"index|idx", re.I)
 _COUNTER = re.compile(
-    r"i|obs\.?|row|case|point|example|sample|instance|(.*[ _.])?(no|nr|number)\.?", re.I
+    r"i|obs\.?|row|case|point|example|sample|instance|(.*[ _.])?(no|nr|number|#)\.?", re.I
 )
 _FEW_CLASSES = 10
 _SOME_ROWS = 8  # from here on, it is no accident that a column has only two values
@@ -131,12 +131,14 @@ def check_features(table: Table, columns: list[int]) -> None:
     for j in columns if len(columns) > 1 else ():
         name, values = table.name(j), table.floats[j]
         whole = j not in table.words and (values[:SAMPLE] == np.rint(values[:SAMPLE])).all()
-        counter = whole and _COUNTER.fullmatch(name) and len(table) >= _MANY_ROWS
+        numbering = _INDEX.fullmatch(name) or (
+            _COUNTER.fullmatch(name) and len(table) >= _MANY_ROWS
+        )
         if j == columns[0] and j not in coordinates and counts_rows(values):
             reason = "counts the rows"
         elif whole and _ID.fullmatch(name):
             reason = "is named like an id"
-        elif counter and len(np.unique(values)) == len(table):
+        elif whole and numbering and len(np.unique(values)) == len(table):
             reason = "numbers the rows"
         else:
             continue
@@ -161,8 +163,10 @@ def find_label(table: Table, free: list[int], wanted: list[Any], many: bool, one
     `wanted` are classes that it must hold, and `many` says that more than two are expected.
     """
     named = [j for j in free if table.name(j).lower() in LABEL_NAMES]
-    if len(free) == 1 or free[-1] in named or len(named) == 1:
-        return named[-1] if named else free[0]
+    if len(named) > 1:  # a feature may be called class too
+        named = [j for j in named if j == named[-1] or len(_find_classes(table, j, 2)) == 2]
+    if len(free) == 1 or len(named) == 1:
+        return (named or free)[0]
     most = max(_FEW_CLASSES, len(table) // 2 if many else 0)
     classes = {j: found for j in free if (found := _find_classes(table, j, most))}
     for j in classes.keys() - _find_coordinates(table):

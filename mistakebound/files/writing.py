@@ -21,6 +21,7 @@ from mistakebound.files.cells import is_numeric, is_word, parse_number, spells_f
 from mistakebound.files.columns import counts_rows, may_name_rows
 from mistakebound.files.formats import SHEET_COLUMNS, SHEET_ROWS
 from mistakebound.files.matrices import VERSION
+from mistakebound.files.rows import LABEL_NAMES
 from mistakebound.storage import PathLike, replacing
 from mistakebound.text.words import format_number
 
@@ -302,7 +303,8 @@ def _header(data: Dataset) -> list[str]:
 
 
 def _names_feature(name: str) -> bool:
-    return name[:1].isalpha() and name.isprintable() and is_word(name) and not may_name_rows(name)
+    taken = may_name_rows(name) or name.lower() in LABEL_NAMES
+    return name[:1].isalpha() and name.isprintable() and is_word(name) and not taken
 
 
 def _codes(data: Dataset) -> list[str]:

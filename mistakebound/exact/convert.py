@@ -96,7 +96,10 @@ def _mixes_widths(X: Any, array: np.ndarray) -> bool:
     """Whether NumPy changed the width of some float in these lists, and so how it prints."""
     if not isinstance(X, list | tuple) or array.dtype.kind != "f":
         return False
-    cells = chain.from_iterable(row[:1] if isinstance(row, np.ndarray) else row for row in X)
+    with np.errstate(all="ignore"):  # a whole number up to 2,048 prints alike in every width
+        suspects = (array.astype(np.float32) == array) & (np.rint(array).clip(-2048, 2048) != array)
+    rows = (X[i] for i in np.flatnonzero(suspects.any(axis=1)).tolist())
+    cells = chain.from_iterable(row[:1] if isinstance(row, np.ndarray) else row for row in rows)
     return bool(({np.float16, np.float32} - {array.dtype.type}) & set(map(type, cells)))
 
 

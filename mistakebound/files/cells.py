@@ -3,7 +3,7 @@
 import math
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
@@ -72,7 +72,7 @@ def spells_float(cell: str) -> bool:
     """Whether a decimal is a float64 written to more digits than it needs, as savetxt writes."""
     if len(cell) <= _FAITHFUL or "." not in cell or "/" in cell or "⁄" in cell:
         return False
-    written = Decimal(re.sub(r"[^\w.+]", "-", cell))  # any kind of minus
+    written = Decimal(cell if cell.isascii() else re.sub(r"[^\w.+]", "-", cell))  # any minus
     digits = len(written.as_tuple().digits)
     return digits > _FAITHFUL and written == Decimal(f"{float(written):.{digits - 1}e}")
 
@@ -81,9 +81,10 @@ def round_cells(cells: Sequence[str], decimal: str) -> np.ndarray:
     """The float nearest to each cell, and one that is not finite where there is no number."""
     text = "\n".join(cells)
     plain = text.isascii() and "_" not in text and (decimal == "." or "." not in text)
-    if plain and survey(text.encode(), decimal) != EXTREME:
+    if plain and max(map(len, cells), default=0) < 100 and not re.search(r"e-\d{3}", text.lower()):
         with suppress(ValueError):
-            return np.array([float(cell.replace(decimal, ".")) for cell in cells])
+            dotted = cells if decimal == "." else (cell.replace(",", ".") for cell in cells)
+            return np.fromiter(map(float, dotted), float, len(cells))
     floats = {cell: _round(cell, decimal) for cell in set(cells)}
     return np.array([floats[cell] for cell in cells], float)
 
@@ -170,23 +171,29 @@ class Written:
     decimal: str
 
     def __call__(self, positions: np.ndarray) -> Rationals:
-        cells = self._cells(positions)
-        return Rationals.of(parse_number(cell, self.decimal) for cell in cells)
+        floats = self.floats.reshape(-1)[positions]
+        others = dict(self._find_others(positions))
+        if not others:
+            return Rationals.printed(floats)
+        printed = map(Decimal, map(repr, floats.tolist()))
+        return Rationals.of(others.get(k, value) for k, value in enumerate(printed))
 
     def is_needed(self) -> bool:
         """False if it is quick to see that the floats print as these very numbers."""
-        if self.floats.size > _FEW_VALUES:
-            return True
-        pairs = zip(self._cells(np.arange(self.floats.size)), self.floats.flat, strict=True)
-        return any(
-            cell != str(value) and parse_number(cell, self.decimal) != fraction(value)
-            for cell, value in pairs
-        )
+        size = self.floats.size
+        return size > _FEW_VALUES or any(self._find_others(np.arange(size)))
 
-    def _cells(self, positions: np.ndarray) -> Iterable[str]:
+    def _find_others(self, positions: np.ndarray) -> Iterator[tuple[int, Fraction]]:
+        """The cells that are not what their floats print as: each one's index and value."""
+        rows, places = np.divmod(positions, len(self.columns))
+        floats = self.floats.reshape(-1)[positions].tolist()
         current, cells = -1, self.cells[0]
-        for row, place in (divmod(position, len(self.columns)) for position in positions.tolist()):
+        for k, (row, place) in enumerate(zip(rows.tolist(), places.tolist(), strict=True)):
             if row != current:
                 current, cells = row, self.cells[self.rows[row]]
-            column = self.columns[place]
-            yield f"{self.floats[row, place]:.0f}" if column is None else cells[column]
+            if (column := self.columns[place]) is None:
+                continue
+            cell, rounded = cells[column], floats[k]
+            usual = cell == repr(rounded) or cell == f"{rounded:.18e}"  # known without parsing
+            if not usual and (value := parse_number(cell, self.decimal)) != fraction(rounded):
+                yield k, value

@@ -27,7 +27,7 @@ Content = bytes | Rows | Arrays  # the bytes are UTF-8, with lines that end in a
 SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384  # the most that an xlsx sheet holds
 _CHUNK = 1 << 22
 _PACKED = {rb"\x1f\x8b\x08": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
-_JSON = re.compile(rb'(?:(?:```|//).*\n)*+\s*(?:\[\s*[\[{]|\{\s*")')
+_JSON = re.compile(rb'(?:(?:```|//).*\n)*+\s*(?:\[\s*[\[{]|\{\s*"|\[[^][]*+\]\s*$)')
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
     rb"PK.{28}mimetypeapplication/vnd.oasis": "an OpenDocument (ods) file",

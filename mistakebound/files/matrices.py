@@ -66,7 +66,8 @@ def read_libsvm(text: bytes, *, all_features: bool) -> Points:
     if not words:
         raise InputError("it has no index:value pairs")
     rows = np.repeat(np.arange(len(labels)), lengths)
-    indices, values = np.array(words[::2], float), cells.round_cells(words[1::2], ".")
+    indices, numerals = np.fromiter(map(float, words[::2]), float), words[1::2]
+    values = cells.round_cells(numerals, ".")
 
     def place(k: int) -> str:
         return f"line {list(labels)[rows[k]]}, index {words[2 * k][:20]}"
@@ -74,7 +75,7 @@ def read_libsvm(text: bytes, *, all_features: bool) -> Points:
     for k in np.flatnonzero(indices > limits.FEATURES)[:1]:
         raise InputError(f"{place(k)} is past the limit of {limits.FEATURES:,} features")
     for k in np.flatnonzero(~np.isfinite(values))[:1]:
-        cells.parse_number(words[2 * k + 1], ".", place(k))
+        cells.parse_number(numerals[k], ".", place(k))
     columns = (indices - min(indices.min(), 1)).astype(np.int32)
     width = int(columns.max()) + 1
     serial = values[indices == 0]
@@ -88,9 +89,9 @@ def read_libsvm(text: bytes, *, all_features: bool) -> Points:
     for k in order[1:][np.diff(places[order]) == 0][:1]:
         raise InputError(f"{place(k)} is given twice")
     order = order[values[order] != 0]
-    written = "\n".join(words[1::2]).encode()
+    written = "\n".join(numerals).encode()
     source = cells.Written(values[order, None], Lines(written, 0, SPACES), order, [0], ".")
-    long = cells.may_be_long(words[1::2]) and source.is_needed()
+    long = cells.may_be_long(numerals) and source.is_needed()
 
     from scipy.sparse import csr_array
 

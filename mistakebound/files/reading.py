@@ -1,58 +1,35 @@
 """From a file to a Dataset: its content, a table, the columns' roles, the rows to keep."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from mistakebound import limits
 from mistakebound.data.dataset import Dataset
-from mistakebound.data.labels import Labels, encode, find_class, folded, listing, meaning
-from mistakebound.errors import InputError, advise, check_choice, check_whole, name_option, quote
+from mistakebound.data.labels import Labels, folded, listing
+from mistakebound.errors import InputError, advise, check_choice, check_whole, quote
 from mistakebound.exact.matrix import Matrix, Taken
 from mistakebound.files import columns as roles
-from mistakebound.files.cells import Written, is_missing, is_numeric, is_word, parse_number
+from mistakebound.files.cells import Written, is_missing, is_word, parse_number
 from mistakebound.files.columns import Column, Columns, select, spell
 from mistakebound.files.formats import Content, Readable, open_file
 from mistakebound.files.matrices import Points, is_libsvm, read_arrays, read_libsvm, tabulate
-from mistakebound.files.rows import COMMENT, MARKS, Rows, doubt_first_line, split_rows, trim
-from mistakebound.files.table import Table, make_table, name_numbers, parse_cells
-from mistakebound.text.words import format_count
+from mistakebound.files.rows import Rows
+from mistakebound.files.table import Table, make_table, name_numbers
+from mistakebound.files.target import (
+    Request,
+    Target,
+    choose_label,
+    choose_rows,
+    encode_rows,
+    make_target,
+    read_labels,
+)
 from mistakebound.threads import in_parts
 
 _BLOCK = 1 << 15  # values turned from columns into rows at a time, to stay in the cache
-
-
-@dataclass(frozen=True)
-class _Request:
-    """The options of `read`."""
-
-    label: Column | None
-    positive: Any
-    features: Columns | None
-    classes: list[Any] | None
-    multiclass: bool
-    drop_missing: bool
-    one_hot: bool
-    header: bool | None
-    decimal: str | None
-
-
-@dataclass(frozen=True, eq=False)
-class _Target:
-    """The distinct labels, None for a missing one, and each row's index into them."""
-
-    values: list[Any]
-    codes: np.ndarray
-    title: str
-    place: Callable[[int], str]
-    first_line: int = 0  # that of the first row, if it might have been a header
-
-    @property
-    def known(self) -> list[Any]:
-        return [value for value in dict.fromkeys(self.values) if value is not None]
 
 
 def read(
@@ -120,7 +97,7 @@ def read(
     if classes is not None:
         listed = isinstance(classes, Iterable) and not isinstance(classes, str)
         classes = list(classes) if listed else str(classes).split(",")
-    request = _Request(
+    request = Request(
         label, positive, features, classes, multiclass, drop_missing, one_hot, header, decimal
     )
     with open_file(source, sheet, encoding) as file:
@@ -129,15 +106,13 @@ def read(
         target = None
         if labels is not None:
             with open_file(labels, encoding=encoding) as other:
-                target = _read_labels(other.content, other.name, body, request)
+                target = read_labels(other.content, other.name, body, request)
         if isinstance(body, Table):
-            matrix, y, names, used = _from_table(body, target, request)
+            matrix, y, names, used = _take_from_table(body, target, request)
         else:
-            matrix, y, names, used = _from_points(body, target, request)
-    notes = used + notes + _note_ones(matrix)
-    notes += [
-        f"classes {listing(y.classes)}" if multiclass else f"positive class {quote(y.classes[1])}"
-    ]
+            matrix, y, names, used = _take_from_points(body, target, request)
+    end = f"classes {listing(y.classes)}" if multiclass else f"positive class {quote(y.classes[1])}"
+    notes = [*used, *notes, *_note_ones(matrix), end]
     return Dataset(matrix, y, features=names, origin=f"{file.name}: {'; '.join(notes)}")
 
 
@@ -153,7 +128,7 @@ def _skip(content: Content, lines: int) -> Content:
     raise InputError("it has no lines to skip")
 
 
-def _parse(content: Content, request: _Request, *, labelled: bool) -> Table | Points:
+def _parse(content: Content, request: Request, *, labelled: bool) -> Table | Points:
     if isinstance(content, dict):
         if len(content) > 1 or not labelled:
             drop = request.drop_missing
@@ -166,78 +141,13 @@ def _parse(content: Content, request: _Request, *, labelled: bool) -> Table | Po
     return make_table(content, request.header, request.decimal)
 
 
-def _read_labels(content: Content, name: str, body: Table | Points, request: _Request) -> _Target:
-    """The labels in a file of their own: a column, a row, or a table with one such column."""
-    n = len(body)
-    if isinstance(content, dict):
-        chosen = [array for key, array in content.items() if len(content) == 1 or key in ("y", "Y")]
-        if len(chosen) != 1:
-            raise InputError("it must hold one array, or one called y")
-        content = tabulate(*chosen)
-    rows = split_rows(content) if isinstance(content, bytes) else content
-    if isinstance(content, bytes) and not any(is_numeric(row[0]) for row in rows.cells.values()):
-        rows = split_rows(content, MARKS) if len(rows.cells) > 1 else rows  # names may hold spaces
-    cells = {
-        line: trim(row) or [""] for line, row in rows.cells.items() if not COMMENT.match(row[0])
-    }
-    if len(cells) == 1 < n:
-        cells = {k: [cell] for k, cell in enumerate(min(cells.values()), 1)}
-    if {len(row) for row in cells.values()} == {1}:
-        first, *rest = cells.values()
-        headed = len(rest) == n and first not in rest
-        table = parse_cells(dict(list(cells.items())[headed:]), first if headed else None, ".")
-        column = 0
-    else:
-        table = make_table(rows, None, request.decimal)
-        column = _choose_label(table, [], request)
-    if len(table) != n:
-        raise InputError(f"it has {len(table):,} labels for {n:,} rows")
-    if isinstance(body, Table):
-        _check_pairing(body, table, column)
-    return replace(_make_target(table, column, f"{name}, "), title=name)
-
-
-def _check_pairing(points: Table, labels: Table, label: int) -> None:
-    """Refuse two files that name the same rows in different orders."""
-    ours, theirs = roles.find_row_names(points), set(roles.find_row_names(labels)) - {label}
-    if ours and theirs:
-        first, second = (
-            [row[ours[0]] for row in points.rows],
-            [row[min(theirs)] for row in labels.rows],
-        )
-        if first != second and sorted(first) == sorted(second):
-            raise InputError("it names the same rows as the points, in another order; sort both")
-
-
-def _choose_label(table: Table, features: list[int], request: _Request) -> int:
-    if request.label is not None:
-        label, *more = select(request.label, table.names, len(table.floats))
-        if more:
-            raise InputError(f"the label is one column, not {quote(request.label)}")
-        if label in features:
-            raise InputError(f"{table.title(label)} cannot be both the label and a feature")
-        return label
-    free = sorted(set(roles.find_filled(table)) - set(features))
-    if len(free) < (1 if features else 2):
-        raise InputError(
-            "it needs a column for the label and at least one for the features; "
-            f"if the labels are in another file, give {advise('labels', 'FILE')}"
-        )
-    free = sorted(set(free) - set(roles.find_row_names(table))) or free
-    wanted = (request.classes or []) + [request.positive] * (request.positive is not None)
-    return roles.find_label(
-        table, free, wanted, request.multiclass or bool(wanted), request.one_hot
-    )
-
-
-def _from_table(
-    table: Table, target: _Target | None, request: _Request
+def _take_from_table(
+    table: Table, target: Target | None, request: Request
 ) -> tuple[Matrix, Labels, list[str] | None, list[str]]:
-    given = request.features is not None
-    features = []
+    given, features = request.features is not None, []
     if request.features is not None:
         features = select(request.features, table.names, len(table.floats))
-    label = [_choose_label(table, features, request)] if target is None else []
+    label = [choose_label(table, features, request)] if target is None else []
     row_names = [] if given else sorted(set(roles.find_row_names(table)) - {*label})
     features = features or sorted(set(roles.find_filled(table)) - {*label, *row_names})
     if not features:
@@ -246,22 +156,22 @@ def _from_table(
     notes = [_describe(table, role, columns) for role, columns in used.items() if columns]
     notes += [f"labels in {target.title}"] if target else []
     if target is None:
-        target = _make_target(table, label[0])
+        target = make_target(table, label[0])
         if not table.names and request.header is None and table.unit == "line":
             target = replace(target, first_line=table.lines[0])
 
-    keep = _choose_rows(target, request, notes)
+    keep = choose_rows(target, request, notes)
     complete = _check_cells(table, features, keep, request)
     if not given:
         roles.check_features(table, features)
-    rows, y = _encode(target, keep, complete, request, notes)
+    rows, y = encode_rows(target, keep, complete, request, notes)
     matrix, names = _gather(table, features, rows)
     notes += ["words one-hot"] * bool(request.one_hot and table.words.keys() & features)
     return matrix, y, names, notes + table.notes
 
 
-def _from_points(
-    points: Points, target: _Target | None, request: _Request
+def _take_from_points(
+    points: Points, target: Target | None, request: Request
 ) -> tuple[Matrix, Labels, list[str] | None, list[str]]:
     matrix, names, notes = points.matrix, points.names, [points.note]
     if request.positive is None and not request.multiclass and request.classes is None:
@@ -271,13 +181,13 @@ def _from_points(
     elif isinstance(points.labels, np.ndarray):
         distinct, codes = np.unique(points.labels, return_inverse=True)
         values = [None if value != value else value for value in distinct.tolist()]
-        target = _Target(values, codes.reshape(-1), "the labels", lambda row: f"label {row + 1}")
+        target = Target(values, codes.reshape(-1), "the labels", lambda row: f"label {row + 1}")
     else:
-        target = _make_target(points.labels, 0)
+        target = make_target(points.labels, 0)
     if len(target.codes) != len(points):
         raise InputError(f"it has {len(target.codes):,} labels for {len(points):,} rows")
-    keep = _choose_rows(target, request, notes)
-    rows, y = _encode(target, keep, points.complete, request, notes)
+    keep = choose_rows(target, request, notes)
+    rows, y = encode_rows(target, keep, points.complete, request, notes)
     if len(rows) < matrix.shape[0]:
         matrix = matrix.take(np.cumsum(points.complete)[rows] - 1)
     if request.features is not None:
@@ -293,68 +203,8 @@ def _describe(table: Table, role: str, columns: list[int]) -> str:
     return f"{role} in {name_numbers('column', [j + 1 for j in columns])}{listed}"
 
 
-def _make_target(table: Table, column: int, file: str = "") -> _Target:
-    """A column as labels. Whole numbers become ints, and each name is kept as first spelt."""
-    cells, codes = table.code(column)
-
-    def place(row: int) -> str:
-        return file + table.place(row, column)
-
-    def parse(code: int, cell: str) -> int | float | str | None:
-        if is_missing(cell):
-            return None
-        if is_numeric(cell) and not cell.isalpha():
-            value = parse_number(cell, table.decimal, f"a label in {file}{table.title(column)}")
-            return int(value) if value.denominator == 1 else _shorten(value, cell)
-        stray = column not in table.words and len(cells) > 2 and not is_numeric(cell)
-        if "\n" in cell or (stray and np.count_nonzero(codes == code) == 1 and code):
-            row = int(np.argmax(codes == code))
-            raise InputError(f"{place(row)} is {quote(cell)}, which is not a label")
-        return " ".join(cell.split())
-
-    values = folded([parse(code, cell) for code, cell in enumerate(cells)])
-    return _Target(values, codes, table.title(column), place)
-
-
-def _shorten(value: Any, cell: str) -> float | str:
-    return float(value) if meaning(float(value)) == value else cell
-
-
-def _choose_rows(target: _Target, request: _Request, notes: list[str]) -> np.ndarray:
-    """Whether each row is of a wanted class. Those with no label stay, to be dropped or refused."""
-    if request.classes is None:
-        return np.ones(len(target.codes), bool)
-    known = target.known
-    wanted = [known[find_class(name, known, "the class")] for name in request.classes]
-    if len(set(wanted)) < 2:
-        raise InputError(f"name two classes or more to keep, not {listing(wanted) or 'none'}")
-    notes.append(f"only classes {listing(wanted)}")
-    return np.array([value is None or value in wanted for value in target.values])[target.codes]
-
-
-def _check_lone_classes(target: _Target, request: _Request) -> None:
-    """A third class that only one row has may be a header, a line of counts or a slip."""
-    if len(known := target.known) < 3 or request.classes is not None:
-        return
-    counts: Counter[Any] = Counter()
-    for value, count in zip(target.values, np.bincount(target.codes), strict=True):
-        counts[value] += count
-    first, lone = target.values[target.codes[0]], [value for value in known if counts[value] == 1]
-    undecided = request.positive is None and not request.multiclass
-    if target.first_line and (lone == [first] or (first in lone and undecided)):
-        raise doubt_first_line(target.first_line, f"alone has the class {quote(first)}")
-    if undecided and len(known) == 3 and len(lone) == 1:
-        row = int(np.argmax(target.codes == target.values.index(lone[0])))
-        pair = ",".join(str(value) for value in known if value not in lone)
-        raise InputError(
-            f"there are 3 classes ({listing(sorted(known, key=str))}), but {quote(lone[0])} is "
-            f"only in {target.place(row)}; correct it, leave it out with {advise('classes', pair)}"
-            f", or name the positive class with {name_option('positive')}"
-        )
-
-
 def _check_cells(
-    table: Table, features: list[int], keep: np.ndarray, request: _Request
+    table: Table, features: list[int], keep: np.ndarray, request: Request
 ) -> np.ndarray:
     """Whether each row has every feature. A bad cell in a kept row is refused, with the way out."""
     words = [j for j in features if j in table.words and any(map(is_word, table.words[j][0]))]
@@ -392,38 +242,6 @@ def _check_cells(
                 headless = row == 0 and not table.names and table.unit == "line"
                 refuse(row, j, features, [f"{skipping} if that line is no data"] * headless)
     return complete
-
-
-def _encode(
-    target: _Target, keep: np.ndarray, complete: np.ndarray, request: _Request, notes: list[str]
-) -> tuple[np.ndarray, Labels]:
-    """The rows that are kept and complete, and their coded labels."""
-    _check_lone_classes(target, request)
-    if None in target.values:
-        labelled = np.array([value is not None for value in target.values])[target.codes]
-        if not request.drop_missing:
-            raise InputError(
-                f"{target.place(int(np.argmin(labelled)))} is missing, which is not a label; "
-                f"give {advise('drop_missing', True)} to leave out such rows"
-            )
-        complete = complete & labelled
-    rows = np.flatnonzero(keep & complete)
-    if not len(rows):
-        raise InputError("every row has a missing value")
-    codes, present = target.codes, np.arange(len(target.values))
-    if len(rows) < len(keep):
-        present, codes = np.unique(codes[rows], return_inverse=True)
-    if dropped := int(keep.sum()) - len(rows):
-        notes.append(f"dropped {format_count(dropped, 'row')} with missing values")
-    values = [target.values[k] for k in present]
-    try:
-        coded = encode(values, positive=request.positive, multiclass=request.multiclass)
-    except InputError as error:
-        pair = ",".join(map(str, list(dict.fromkeys(values))[:2]))
-        advice = f", or keep two, as with {advise('classes', pair)}"
-        several = len(set(values)) > 2 and request.positive is None
-        raise InputError(f"in {target.title}, {error}{advice * several}") from None
-    return rows, replace(coded, y=coded.y.take(codes))
 
 
 def _gather(table: Table, features: list[int], rows: np.ndarray) -> tuple[Matrix, list[str] | None]:

@@ -21,7 +21,7 @@ _BLANK = re.compile(r'(?:[\s,;|\x1a]|"")*+$|[-=_|+: ]{3,}+$|```|"?sep=."?$')
 _SPACED = re.compile(r'"([^"]*)"(?!\S)|(\S+)')
 _UNIT = re.compile(r"|-|[(\[](?:[^\d\s.+-].*|1/\D+|-)[)\]]")
 _NAME = re.compile(r"\W*[^\W\d]")  # starts with a letter
-_VOTING_TEXT = 20_000  # characters enough to settle the separator
+_VOTING_TEXT, _VOTING_CELLS = 20_000, 3_000  # enough to settle the separator, and the columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,7 +150,7 @@ class Layout:
     def _find_columns(self, rows: Rows, marked: dict[int, list[str]]) -> None:
         """The table's width, and the columns that hold mostly numbers."""
         plain = list(islice((row for k, row in rows.cells.items() if k not in marked), SAMPLE))
-        plain = plain[: max(12, _VOTING_TEXT // max(map(len, plain), default=1))]
+        plain = plain[: max(12, _VOTING_CELLS // max(map(len, plain), default=1))]
         self.sample = plain + list(islice(filter(_is_joined, marked.values()), SAMPLE))
         counted = [row for row in plain if any(map(is_numeric, row))]
         self.all_marked = not counted and len(plain) < 2

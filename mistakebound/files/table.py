@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ from mistakebound.files.rows import (
 from mistakebound.text.words import format_count
 
 _LARGE = 2_000_000  # bytes; fewer are read in less time than it takes to import pandas
+_HEAD_LINES, _HEAD_BYTES = 30, 10_000  # of a large text, which together show its form
 _REMARK = re.compile(r'\s#\s[^"#]*$')
 _INNER_QUOTE = re.compile(rb'"(?<=\S")\S')  # among spaces it is text, which pandas would drop
 _LISTED = 6
@@ -123,7 +124,7 @@ def parse_cells(body: dict[int, list[str]], names: list[str] | None, decimal: st
         _round_words(words[j], decimal) if j in words else cells.round_cells(column, decimal)
         for j, column in enumerate(columns)
     ]
-    long = any(map(cells.may_be_long, columns))
+    long = cells.may_be_long(chain.from_iterable(columns))
     return Table(rows, list(body), names, floats, words, decimal, long)
 
 
@@ -152,7 +153,7 @@ def _parse_rows(rows: Rows, layout: Layout, decimal: str | None) -> Table:
 def _parse_plain(text: bytes, header: bool | None, decimal: str | None) -> Table:
     """The form from the first lines and the rest from pandas; ValueError if it is not plain."""
     stream = io.BytesIO(text)
-    top = [stream.readline() for _ in range(SAMPLE)]
+    top = [stream.readline() for _ in range(_HEAD_LINES)] + stream.readlines(_HEAD_BYTES)
     rows = split_rows(b"".join(top))
     text = text.rstrip(b"\n") if text.endswith(b"\n\n") else text
     rest = Lines(text, min(stream.tell(), len(text)), rows.separator)
@@ -164,11 +165,8 @@ def _parse_plain(text: bytes, header: bool | None, decimal: str | None) -> Table
     if any(map(body.holds, [b"#", b"\0", *[b"."] * (not points)])):
         raise ValueError
     frame = _call_pandas(body, head)
-    coded = {
-        j: ([cell.strip() for cell in column.cat.categories], column.cat.codes.to_numpy())
-        for j, column in frame.items()
-        if column.dtype != float
-    }
+    factors = {j: column.factorize() for j, column in frame.items() if column.dtype != float}
+    coded = {j: (list(map(str.strip, seen)), codes) for j, (codes, seen) in factors.items()}
     floats = [
         _round_words(coded[j], head.decimal) if j in coded else frame[j].to_numpy()
         for j in range(layout.width)
@@ -186,12 +184,12 @@ def _parse_plain(text: bytes, header: bool | None, decimal: str | None) -> Table
         lines=range(first, first + len(frame)),
         floats=floats,
         words={j: coded[j] for j in head.words},
-        long=digits == cells.LONG or any(map(cells.may_be_long, found)),
+        long=digits == cells.LONG or cells.may_be_long(chain.from_iterable(found)),
     )
 
 
 def _call_pandas(body: Lines, head: Table) -> Any:
-    """A row for each line, with categories wherever the first rows have other than numbers."""
+    """A row for each line, with text wherever the first rows have other than numbers."""
     import pandas as pd
 
     plain = [j not in head.words and not cell.isalpha() for j, cell in enumerate(head.rows[0])]
@@ -204,7 +202,7 @@ def _call_pandas(body: Lines, head: Table) -> Any:
         sep=r"\s+" if body.separator == SPACES else body.separator,
         decimal=head.decimal,
         header=None,
-        dtype={j: float if numbers else "category" for j, numbers in enumerate(plain)},
+        dtype={j: float if numbers else object for j, numbers in enumerate(plain)},
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=quoted,
@@ -231,6 +229,8 @@ def _round_words(coded: Coded, decimal: str) -> np.ndarray:
 
 
 def _holds_words(column: Sequence[str]) -> bool:
+    if all(map(cells.is_numeric, column[:10])):
+        return False
     filled = [cell for cell in column[:SAMPLE] if not cells.is_missing(cell)]
     if not filled:
         return not any(map(cells.is_numeric, column))

@@ -54,16 +54,18 @@ def write(data: Dataset, path: PathLike) -> None:
     ...     Path(folder, "points.svm").read_text().splitlines()
     ['1 2:1/3', '-1 1:2']
     """
-    suffix = _suffix(path)
+    suffix = _check_suffix(path)
     with replacing(path) as scratch:
         if suffix == ".npz":
             _write_arrays(data, scratch)
         elif suffix == ".xlsx":
-            _write_workbook(scratch, _sheet(data), (data.n + 1, data.d + 1))
+            _write_workbook(scratch, _format_sheet(data), (data.n + 1, data.d + 1))
         else:
             separator = "\t" if suffix in _TABS else ","
             with scratch.open("w", encoding="utf-8", newline="") as stream:
-                stream.writelines(_sparse(data) if suffix in _LIBSVM else _dense(data, separator))
+                stream.writelines(
+                    _format_libsvm(data) if suffix in _LIBSVM else _format_table(data, separator)
+                )
 
 
 def as_csv(data: Dataset) -> str:
@@ -81,7 +83,7 @@ def as_csv(data: Dataset) -> str:
     0.1,1/3,cat
     2,0,dog
     """
-    return "".join(_dense(data, ","))
+    return "".join(_format_table(data, ","))
 
 
 def write_table(frame: Any, path: PathLike) -> None:
@@ -103,22 +105,22 @@ def write_table(frame: Any, path: PathLike) -> None:
     ...     Path(folder, "marks.csv").read_text().split()
     ['answer', "'=1+1"]
     """
-    suffix = _suffix(path)
+    suffix = _check_suffix(path)
     with replacing(path) as scratch:
         if suffix == ".xlsx":
             rows = [frame.columns, *frame.astype(object).where(frame.notna(), None).to_numpy()]
             _write_workbook(
-                scratch, (map(_stored, row) for row in rows), (len(rows), frame.shape[1])
+                scratch, (map(_store, row) for row in rows), (len(rows), frame.shape[1])
             )
             return
         safe = frame.copy(deep=False)
         for j, kind in enumerate(frame.dtypes):
             if kind.kind not in "biufmM":
-                safe.isetitem(j, frame.iloc[:, j].astype(object).map(_inert))
+                safe.isetitem(j, frame.iloc[:, j].astype(object).map(_disarm))
         safe.to_csv(
             scratch,
             sep="\t" if suffix in _TABS else ",",
-            header=[_inert(str(name)) for name in frame.columns],
+            header=[_disarm(str(name)) for name in frame.columns],
             index=False,
             lineterminator="\n",
         )
@@ -132,11 +134,11 @@ def csv_lines(rows: Iterable[Iterable[Any]], separator: str = ",") -> str:
     """
     stream = io.StringIO()
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerows(map(_inert, row) for row in rows)
+    writer.writerows(map(_disarm, row) for row in rows)
     return stream.getvalue().removesuffix("\n")
 
 
-def _suffix(path: PathLike) -> str:
+def _check_suffix(path: PathLike) -> str:
     suffix = Path(path).suffix.lower()
     if suffix in _UNWRITTEN:
         raise InputError(f"{path}: {suffix} files are not written; use .csv or .xlsx")
@@ -145,7 +147,7 @@ def _suffix(path: PathLike) -> str:
     return suffix
 
 
-def _inert(value: Any) -> Any:
+def _disarm(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     if not isinstance(value, str):
         return value
@@ -155,17 +157,17 @@ def _inert(value: Any) -> Any:
     return "'" + value if runs else value
 
 
-def _stored(value: Any) -> Any:
+def _store(value: Any) -> Any:
     """A value as a workbook should hold it, with no digit lost."""
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or isinstance(value, bool | str):
         return value
     if isinstance(value, float) and math.isfinite(value):
         return _Numeral(value)
-    return _numeral(format_number(value)) if isinstance(value, int | Fraction) else str(value)
+    return _mark_numeral(format_number(value)) if isinstance(value, int | Fraction) else str(value)
 
 
-def _numeral(cell: str) -> str:
+def _mark_numeral(cell: str) -> str:
     """A number if the workbook's float would print as it, and text otherwise."""
     try:
         rounded = repr(float(cell))
@@ -178,14 +180,14 @@ def _numeral(cell: str) -> str:
         return cell
 
 
-def _cells(matrix: Matrix, positions: np.ndarray) -> list[str]:
+def _spell_values(matrix: Matrix, positions: np.ndarray) -> list[str]:
     """The exact text of the values at these positions."""
     if matrix.source is not None:
         return list(map(_spell_exactly, matrix.exact(positions).fractions()))
     values = matrix.values[positions]
     if matrix.largest < 2.0**53 and (values == np.rint(values)).all():
         return list(map(str, values.astype(np.int64).tolist()))
-    return [repr(value).removesuffix(".0") for value in values.tolist()]
+    return list(map(repr, values.tolist()))
 
 
 def _spell_exactly(value: Fraction) -> str:
@@ -194,47 +196,47 @@ def _spell_exactly(value: Fraction) -> str:
     return str(value) if spells_float(cell) and parse_number(cell) != value else cell
 
 
-def _blocks(data: Dataset, width: int) -> Iterator[np.ndarray]:
+def _cut_rows(data: Dataset, width: int) -> Iterator[np.ndarray]:
     step = _BLOCK // (width + 1) + 1
     return (np.arange(first, min(first + step, data.n)) for first in range(0, data.n, step))
 
 
-def _rows(data: Dataset, names: list[str]) -> Iterator[Iterable[tuple[str, ...]]]:
+def _spell_rows(data: Dataset, names: list[str]) -> Iterator[Iterable[tuple[str, ...]]]:
     """Blocks of rows of cells, each row ending in its label."""
     if data.matrix.sparse and data.n * data.d > limits.GENERATED_VALUES:
         raise InputError("this sparse data is too large for a table; write .libsvm or .npz")
-    for rows in _blocks(data, data.d):
+    for rows in _cut_rows(data, data.d):
         positions, owners, columns = data.matrix.entries(rows)
-        cells = _cells(data.matrix, positions)
+        cells = _spell_values(data.matrix, positions)
         if data.matrix.sparse:
             block = np.full(len(rows) * data.d, "0", object)
             block[owners * data.d + columns] = cells
             cells = block.tolist()
-        yield zip(*[iter(cells)] * data.d, _labelled(data, rows, names), strict=True)
+        yield zip(*[iter(cells)] * data.d, _label_rows(data, rows, names), strict=True)
 
 
-def _dense(data: Dataset, separator: str) -> Iterator[str]:
-    yield csv_lines([_header(data)], separator) + "\n"
-    names = [csv_lines([[name]], separator) for name in _class_names(data)]
-    for block in _rows(data, names):
+def _format_table(data: Dataset, separator: str) -> Iterator[str]:
+    yield csv_lines([_make_header(data)], separator) + "\n"
+    names = [csv_lines([[name]], separator) for name in _name_classes(data)]
+    for block in _spell_rows(data, names):
         yield "\n".join(map(separator.join, block)) + "\n"
 
 
-def _sheet(data: Dataset) -> Iterator[Iterable[str]]:
-    yield _header(data)
-    for block in _rows(data, _class_names(data)):
-        yield from (map(_numeral, row) for row in block)
+def _format_sheet(data: Dataset) -> Iterator[Iterable[str]]:
+    yield _make_header(data)
+    for block in _spell_rows(data, _name_classes(data)):
+        yield from (map(_mark_numeral, row) for row in block)
 
 
-def _sparse(data: Dataset) -> Iterator[str]:
-    names = _class_names(data)
+def _format_libsvm(data: Dataset) -> Iterator[str]:
+    names = _name_classes(data)
     if any(isinstance(meaning(name), str) for name in names):  # other programs expect numbers
-        names = _codes(data)
-    for rows in _blocks(data, data.matrix.width):
+        names = _spell_codes(data)
+    for rows in _cut_rows(data, data.matrix.width):
         positions, owners, columns = data.matrix.entries(rows)
         kept = data.matrix.values[positions] != 0
-        lines = [[name] for name in _labelled(data, rows, names)]
-        cells = _cells(data.matrix, positions[kept])
+        lines = [[name] for name in _label_rows(data, rows, names)]
+        cells = _spell_values(data.matrix, positions[kept])
         for owner, j, cell in zip(
             owners[kept].tolist(), columns[kept].tolist(), cells, strict=True
         ):
@@ -249,6 +251,8 @@ def _write_arrays(data: Dataset, path: Path) -> None:
     both_signs = data.y.min() < 0 < data.y.max()
     if not both_signs and not data.labels.multiclass:
         y = data.y  # a lone name does not say which side it is on
+    if data.labels.multiclass and encode(data.classes, multiclass=True).classes != data.classes:
+        y = data.y  # nor do names keep an order of their own
     y = y.astype(str) if y.dtype == object else y
     arrays: dict[str, Any] = {"mistakebound": VERSION, "y": y}
     if matrix.source is not None:
@@ -293,7 +297,7 @@ def _write_workbook(path: Path, rows: Iterable[Iterable[Any]], shape: tuple[int,
     path.write_bytes(packed.getbuffer())
 
 
-def _header(data: Dataset) -> list[str]:
+def _make_header(data: Dataset) -> list[str]:
     """The features' names, except those that would not be read back as naming a feature."""
     names = [" ".join(name.split()) for name in data.features or [""] * data.d]
     names = [name if _names_feature(name) else f"x{j}" for j, name in enumerate(names, 1)]
@@ -307,27 +311,27 @@ def _names_feature(name: str) -> bool:
     return name[:1].isalpha() and name.isprintable() and is_word(name) and not taken
 
 
-def _codes(data: Dataset) -> list[str]:
+def _spell_codes(data: Dataset) -> list[str]:
     return [str(k) for k in range(len(data.classes))] if data.labels.multiclass else ["-1", "1"]
 
 
-def _class_names(data: Dataset) -> list[str]:
+def _name_classes(data: Dataset) -> list[str]:
     """The classes as given if they read back with the same codes, and else the codes."""
     names = [" ".join(str(label).split()) for label in data.classes]
     if not all(map(_names_class, names)):
-        return _codes(data)
+        return _spell_codes(data)
     distinct = len(set(map(meaning, names))) == len(names)
     in_order = encode(names, multiclass=True).y.tolist() == list(range(len(names)))
     both = data.labels.multiclass or data.y.min() < data.y.max()
-    return names if distinct and in_order and both and not unlike(names) else _codes(data)
+    return names if distinct and in_order and both and not unlike(names) else _spell_codes(data)
 
 
 def _names_class(name: str) -> bool:
     if is_numeric(name):
         return "," not in name and " " not in name
-    plain = name.isprintable() and "#" not in name and _inert(name) == name
+    plain = name.isprintable() and "#" not in name and _disarm(name) == name
     return plain and is_word(name) and name.lower() != "label"
 
 
-def _labelled(data: Dataset, rows: np.ndarray, names: list[str]) -> list[str]:
+def _label_rows(data: Dataset, rows: np.ndarray, names: list[str]) -> list[str]:
     return np.array(names, object)[np.maximum(data.y[rows], 0)].tolist()

@@ -72,6 +72,7 @@ DATA = {
     "sparse": Dataset(csr_array([[0, 0, 0], [0, 1e300, 0], [-2, 0, 0]]), [3, 4, 5], positive=4),
     "scaled": Dataset([[1], [2]], ["a", "A"]).scaled("1/7"),
     "one class": Dataset([[1, 2], [3, 4]], ["cat", "dog"]).take([0]),
+    "counting": Dataset([[k, k % 2] for k in range(30)], [0, 1, 1] * 10, features=["day", "class"]),
     "odd names": Dataset([[1, 5, 1], [2, 6, 0]], ["=1+1", 'a,"b"'], features=["id", "=x", "label"]),
 }
 
@@ -90,6 +91,13 @@ def test_names_are_kept(tmp_path, suffix):
     write(data, tmp_path / f"a.{suffix}")
     back = read(tmp_path / f"a.{suffix}", multiclass=True)
     assert (back.features, back.classes, back.y.tolist()) == (("Größe",), data.classes, [2, 0, 1])
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES)
+def test_the_order_of_ordered_classes_is_kept(tmp_path, suffix):
+    y = pd.Categorical(["mid", "low", "high"], ["low", "mid", "high"], ordered=True)
+    write(Dataset([[1], [5], [3]], y, multiclass=True), tmp_path / f"a.{suffix}")
+    assert read(tmp_path / f"a.{suffix}", multiclass=True).y.tolist() == [1, 0, 2]
 
 
 WORDS = st.text("ab1 ,;|\"'#=-./\tY", min_size=1, max_size=4).filter(str.strip)

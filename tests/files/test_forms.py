@@ -66,6 +66,7 @@ FORMS = {
     "names": prefixed("who,a,b,c", ["Ada,", '"Bo\nB",', '"Cy, C",', "Di,"]),
     "label first": "1,1.5,-2\n-1,0.25,1300.5\n-1,-3,4\n1,7,0.1\n",
     "booleans": "1.5,-2,TRUE\n0.25,1300.5,false\n-3,4, False\n7,0.1,true\n",
+    "one spelling": "1.5,-2,True\n0.25,1300.5,False\n-3,4,False\n7,0.1,True\n",
     "spelling": "1.5,-2,Yes \n0.25,1300.5,no\n-3,4, NO\n7,0.1,yes\n",
     "zero and one": "1.5,-2,+1\n0.25,1300.5,0\n-3,4,0.0\n7,0.1,1\n",
     "gzip": gzip.compress(CLEAN.encode()),

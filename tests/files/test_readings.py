@@ -233,6 +233,7 @@ def test_classes_of_sparse_and_array_files(tmp_path):
         "0\n1\n1\n",
         "0 1 1",
         "0,1,1\n",
+        "[0, 1, 1]",
         "y\n0\n1\n1\n",
         "# kinds\n0\n1\n1\n\n",
         "big cat\nbig dog\nbig dog\n",
@@ -250,6 +251,7 @@ def test_labels_in_another_file(labels):
     [
         ("0\n1\n", "2 labels for 3 rows"),
         ("0\n1\n1\n0\n", "4 labels for 3 rows"),
+        ("1\n0\n0\n0\n", "4 labels for 3 rows"),
         ("id,y\n9,0\n8,1\n7,1\n", "another order"),
     ],
 )
@@ -304,6 +306,15 @@ def test_parquet(tmp_path):
     pytest.importorskip("pyarrow")
     FRAME.astype({"a": "float32"}).to_parquet(tmp_path / "a.parquet")
     assert mb.read(tmp_path / "a.parquet").fingerprint == mb.Dataset(X, Y).fingerprint
+
+
+def test_parquet_without_its_library_is_named(monkeypatch):
+    def refuse(_):
+        raise ImportError
+
+    monkeypatch.setattr(pd, "read_parquet", refuse)
+    with pytest.raises(mb.InputError, match=r"Parquet.*pip install pyarrow"):
+        mb.read(io.BytesIO(b"PAR1....PAR1"))
 
 
 def zipped(**members):

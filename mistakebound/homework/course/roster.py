@@ -44,12 +44,14 @@ def read_entries(
     The header is the first row that names the student or the problem. Other columns are ignored.
     """
     in_memory = isinstance(source, list) or hasattr(source, "columns")
-    table = _records(source) if in_memory else read_sheet(source, _role, sheet, encoding)[0]
+    table = _tabulate(source) if in_memory else read_sheet(source, _find_role, sheet, encoding)[0]
     rows = table.cells
-    at = next((k for k, row in rows.items() if {"name", "problem"} & set(map(_role, row))), None)
+    at = next(
+        (k for k, row in rows.items() if {"name", "problem"} & set(map(_find_role, row))), None
+    )
     if at is None:
         raise InputError("the answers need a header with a column called name or problem")
-    roles = list(map(_role, rows[at]))
+    roles = list(map(_find_role, rows[at]))
     for role in filter(None, roles):
         if roles.count(role) > 1:
             raise InputError(f"two columns hold {quote(role)}; rename or remove one")
@@ -67,13 +69,13 @@ def read_entries(
 def read_names(source: Readable, encoding: str | None = None) -> tuple[list[str], str]:
     """The column or columns of names, or else a name a line; and how the file was read."""
     table, name = read_sheet(
-        source, lambda cell: _role(cell) or _name_columns([cell]), None, encoding
+        source, lambda cell: _find_role(cell) or _find_name_columns([cell]), None, encoding
     )
     if table.unclosed:
         raise InputError(f"{name}: line {table.unclosed[0]} has a quote that is not closed")
     rows = [row for row in map(trim, table.cells.values()) if row]
     for at, row in enumerate(rows):
-        if columns := _name_columns(row):
+        if columns := _find_name_columns(row):
             rows = rows[at + 1 :]
             if len(row) > 1:
                 rows = [[" ".join(cells[j] for j in columns if j < len(cells))] for cells in rows]
@@ -135,13 +137,13 @@ def _rejoin(cells: list[str], separator: str) -> list[str]:
     return [f"{separator} ".join(parts) for parts in mended]
 
 
-def _name_columns(header: list[str]) -> list[int]:
+def _find_name_columns(header: list[str]) -> list[int]:
     """The columns of first and last names, or else that of whole names."""
-    cells = list(map(_letters, header))
+    cells = list(map(_keep_letters, header))
 
     def found(headings: str) -> list[int]:
         """The column under the earliest of these headings, if there is one."""
-        known = map(_letters, headings.split("|"))
+        known = map(_keep_letters, headings.split("|"))
         return [cells.index(heading) for heading in known if heading in cells][:1]
 
     whole, first, last = found(_HEADINGS["name"]), found(_FIRST_NAME), found(_LAST_NAME)
@@ -150,27 +152,27 @@ def _name_columns(header: list[str]) -> list[int]:
     return first + last if first and last else whole or first + last
 
 
-def _role(heading: str) -> str:
-    return _ROLES.get(_letters(heading), "")
+def _find_role(heading: str) -> str:
+    return _ROLES.get(_keep_letters(heading), "")
 
 
-def _letters(heading: str) -> str:
+def _keep_letters(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.casefold()))
 
 
-def _records(source: Any) -> Rows:
+def _tabulate(source: Any) -> Rows:
     if hasattr(source, "columns"):
         source = source.astype(object).where(source.notna(), None).to_dict("records")
     if not all(isinstance(record, Mapping) for record in source):
         raise InputError("each answer must be a dictionary from column names to values")
     header = list(dict.fromkeys(name for record in source for name in record))
     rows = [header, *([record.get(name) for name in header] for record in source)]
-    return Rows({k: list(map(_typed, row)) for k, row in enumerate(rows)})
+    return Rows({k: list(map(_spell, row)) for k, row in enumerate(rows)})
 
 
-def _typed(value: Any) -> str:
+def _spell(value: Any) -> str:
     """A value as it would be typed. pandas gives NaN for an empty cell."""
     if isinstance(value, list | tuple | np.ndarray):
-        return f"[{', '.join(map(_typed, value))}]"
+        return f"[{', '.join(map(_spell, value))}]"
     blank = value is None or (isinstance(value, float) and math.isnan(value))
     return "" if blank else str(value).strip()

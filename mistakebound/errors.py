@@ -6,7 +6,14 @@ from numbers import Integral
 
 
 class InputError(ValueError):
-    """Bad input. The message is one line that names the cause and the place."""
+    """Bad input. The message is one line that names the cause and the place.
+
+    Examples
+    --------
+    >>> check_whole(-1, "seed")
+    Traceback (most recent call last):
+    mistakebound.errors.InputError: seed must be a whole number of at least 0, not -1
+    """
 
 
 def quote(value: object, width: int = 40) -> str:

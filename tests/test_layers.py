@@ -1,6 +1,7 @@
 """Imports point one way, and only the command line prints."""
 
 import ast
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -15,10 +16,14 @@ LAYERS = [
     "exact",
     "data",
     "files generators geometry engine",
-    "core",
-    "families",
-    "learners",
+    "options classifiers",
+    "model",
+    "theorem uncompiled history",
+    "claim comparator learner readouts",
+    "learners archive",
+    "trace",
     "runs",
+    "online",
     "sweeps",
     "adversary plot",
     "homework testing estimators",
@@ -59,3 +64,18 @@ def test_imports_point_down(path):
 def test_only_the_command_line_prints(path):
     names = {node.id for node in nodes(path) if isinstance(node, ast.Name)}
     assert part_of(path) == "cli" or not names & {"print", "click"}
+
+
+def name_of(path):
+    return ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(
+        ".__init__"
+    )
+
+
+def test_no_modules_import_each_other_however_late():
+    paths = {name_of(path): path for path in PACKAGE.rglob("*.py")}
+    graph = {
+        name: {each if each in paths else each.rpartition(".")[0] for each in imported(path)}
+        for name, path in paths.items()
+    }
+    assert set(TopologicalSorter(graph).static_order()) >= set(paths)  # it raises on a cycle

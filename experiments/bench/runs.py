@@ -95,7 +95,7 @@ def _against_scikit(name: str, X: Any, y: np.ndarray, learner: Any = None, passe
     trace = mb.run(learner, mb.Dataset(X, y), max_epochs=passes)
     ours, theirs = best_times(
         lambda: mb.run(learner, mb.Dataset(X, y), max_epochs=passes).w,
-        lambda: scikit(X, y, trace.epochs, bias=bool(learner.rule.bias)),
+        lambda: scikit(X, y, trace.epochs, bias=bool(learner.bias)),
         seconds=2 if isinstance(X, np.ndarray) else 8,
     )
     counts = {"passes": trace.epochs, "mistakes": trace.mistakes}

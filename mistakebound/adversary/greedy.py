@@ -14,7 +14,7 @@ from scipy import sparse
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.exact.numbers import nearest
-from mistakebound.families.linear.rule import LinearRule
+from mistakebound.learners.linear_rule import LinearRule
 
 _POOL = 2_000  # rows that the player chooses among
 _MOST_MOVES = 100_000
@@ -41,7 +41,7 @@ class Player:
         exponent = math.frexp(np.abs(Z.data).max(initial=0))[1]
         Z.data = np.ldexp(Z.data, -exponent) * np.repeat(data.y, np.diff(Z.indptr))
         unit = Fraction(2) ** exponent
-        self.Z, self.spared = Z, data.y == rule.spared
+        self.Z, self.wins_ties = Z, data.y == rule.right_at_zero
         self.slope = nearest(rule.slope / unit)
         zone, threshold = (nearest(v / rule.step / unit**2) for v in (rule.zone, rule.threshold))
         self.levels = zone + threshold * data.y
@@ -61,7 +61,7 @@ class Player:
         ranking = self.ranking()
         pool = np.union1d(ranking[: 3 * _POOL // 4], ranking[-_POOL // 4 :])
         Z, heights, squares = self.Z[pool], self.heights[pool], self.squares[pool]
-        levels, spared = self.levels[pool], self.spared[pool]
+        levels, wins_ties = self.levels[pool], self.wins_ties[pool]
         beam = min(max(_BEAM_VALUES // (len(pool) * (length + 1)), 1), _WIDEST_BEAM)
         products = cache(lambda row: Z @ _dense_row(Z, row))
         scores, free = np.zeros((1, len(pool))), np.ones((1, len(pool)), bool)
@@ -69,7 +69,7 @@ class Player:
         history: list[tuple[np.ndarray, np.ndarray]] = []
         while True:
             bar = levels + self.slope * np.sqrt(np.abs(square))[:, None]
-            wrong = free & np.where(spared, scores < bar, scores <= bar)
+            wrong = free & np.where(wins_ties, scores < bar, scores <= bar)
             ended = ~wrong.any(axis=1)
             if (ended.all() if sign > 0 else ended.any()) or len(history) == _MOST_MOVES:
                 break

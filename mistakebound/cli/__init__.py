@@ -1,5 +1,6 @@
 """The command line. Exit status: 0 done or right, 1 wrong or violated, 2 bad input."""
 
+import gc
 import importlib
 import io
 import os
@@ -73,6 +74,7 @@ def execute(arguments: Sequence[str] | None = None) -> int:
 
 
 def main() -> NoReturn:
+    gc.set_threshold(100_000)  # imports leave little garbage, and searching for it slows the start
     if isinstance(sys.stdout, io.TextIOWrapper):
         # γ and ≤ are printed even when Windows redirects the output.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -11,8 +11,8 @@ from mistakebound.cli.output import print_page
 from mistakebound.cli.problem import parse_rows, problem_options
 from mistakebound.cli.sections import Sectioned
 from mistakebound.errors import InputError
-from mistakebound.families.linear.rule import TIES
 from mistakebound.homework.problem import Problem
+from mistakebound.options import TIES
 
 
 @click.command("check", cls=Sectioned)

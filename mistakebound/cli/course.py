@@ -10,8 +10,8 @@ from mistakebound import homework
 from mistakebound.cli.options import json_option
 from mistakebound.cli.output import print_json, print_page, spare_input, spare_worksheet
 from mistakebound.errors import InputError, quote
-from mistakebound.families.linear.rule import TIES
-from mistakebound.homework.course.key import ASKABLE
+from mistakebound.homework.course.worksheets import ASKABLE
+from mistakebound.options import TIES
 from mistakebound.text.page import FORMATS
 from mistakebound.text.words import format_count
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from mistakebound.cli.sections import gathered, titled
+from mistakebound.cli.sections import gather_options, mark_section
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_labels, parse_points
 from mistakebound.errors import InputError
@@ -63,7 +63,7 @@ def _check_points(points: list[Any], labels: int) -> None:
             fraction(value, f"a value in point {number} of --x")
 
 
-_DATA = titled(
+_DATA = mark_section(
     "Data",
     click.Argument(["file"], required=False),
     click.Option(["--x"], metavar="POINTS", help='Typed points, such as "[[-1,-1],[1,0]]".'),
@@ -83,4 +83,4 @@ _DATA = titled(
     click.Option(["--sheet"], help="The sheet of an xlsx file."),
     click.Option(["--encoding"], metavar="NAME", help="The file's encoding, such as gbk."),
 )
-data_options = gathered("source", DataSource, *_DATA)
+data_options = gather_options("source", DataSource, *_DATA)

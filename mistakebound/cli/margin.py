@@ -1,7 +1,6 @@
 """`mistakebound margin`."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import click
@@ -33,7 +32,7 @@ def command(source: DataSource, choice: LearnerChoice, as_json: bool) -> None:
       mistakebound margin iris.data --positive Iris-versicolor --learner kernel --kernel rbf
     """
     # Any example serves: options that the geometry does not depend on are not offered here.
-    learner = replace(choice.kind.examples()[0], **choice.checked())
+    learner = choice.kind.examples()[0].with_options(**choice.check_options())
     data = choice.load(source)
     positive = None if data.positive is None else str(data.positive)
     size = {"rows": data.n, "features": data.d, "positive": positive}

@@ -1,21 +1,19 @@
-"""The options that several commands share, and what they stand for."""
+"""The learners' options as flags, made from their declarations."""
 
-import dataclasses
-from collections.abc import Iterable
+from collections import defaultdict
 from typing import Any
 
 import click
 
 from mistakebound.cli.data import DataSource
-from mistakebound.cli.sections import gathered, titled
-from mistakebound.core.learner import Learner
+from mistakebound.cli.sections import gather_options, mark_section
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError, check_choice
-from mistakebound.families.linear.rule import TIES
+from mistakebound.learner import Learner
 from mistakebound.learners import catalogue
-from mistakebound.learners.kernel import KERNELS
-from mistakebound.learners.multiclass import DEMOTIONS
-from mistakebound.learners.passive_aggressive import VARIANTS
+from mistakebound.options import Option, check_switch
+
+_DEFAULT = "classic"
 
 
 class LearnerChoice:
@@ -25,80 +23,58 @@ class LearnerChoice:
         self.name, self.options = learner, options
 
     @property
-    def kind(self) -> Any:
+    def kind(self) -> type[Learner]:
         """The learner's class; classic unless named."""
-        return catalogue()[check_choice(self.name or "classic", "--learner", catalogue())]
+        return catalogue()[check_choice(self.name or _DEFAULT, "--learner", catalogue())]
 
     def load(self, source: DataSource) -> Dataset:
         """The data, with all its classes if the learner takes them."""
         return source.load(multiclass=self.kind.multiclass and "positive" not in source.reading)
 
-    def checked(self) -> dict[str, Any]:
+    def check_options(self) -> dict[str, Any]:
         """The options, provided that the learner has them all."""
-        if stray := set(self.options) - {field.name for field in dataclasses.fields(self.kind)}:
+        if stray := set(self.options) - set(self.kind.declared):
             option = min(stray).replace("_", "-")
             raise InputError(f"--{option} is not an option of --learner {self.kind.name}")
         return self.options
 
-    def build(self, data: Dataset) -> Learner[Any]:
+    def build(self, data: Dataset) -> Learner:
         """The learner. Margin Perceptron's γ and Winnow's η default to the best for the data."""
-        learner: Learner[Any] = self.kind.suited(data, **self.checked())
-        return learner
+        return self.kind.suited(data, **self.check_options())
 
     def sample(self, seed: int) -> Dataset:
         """Generated data that suits the learner."""
-        sample: Dataset = self.kind.examples()[0].sample(seed)
-        return sample
+        return self.kind.examples()[0].sample(seed)
 
 
-def _number(name: str, words: str) -> click.Option:
-    return click.Option([f"--{name}", name.replace("-", "_")], metavar="NUMBER", help=words)
+def _make_flag(name: str, owners: dict[str, Option]) -> click.Option:
+    """One flag for the option of this name, whichever of the learners has it."""
+    meanings = defaultdict(list)
+    for learner, declared in owners.items():
+        meanings[declared.describe()].append(learner)
+    words = "  ".join(f"{', '.join(learners)}: {meaning}" for meaning, learners in meanings.items())
+    names = [f"--{name.replace('_', '-')}", name]
+    if any(declared.check is check_switch for declared in owners.values()):
+        return click.Option(names, is_flag=True, default=None, help=words)
+    if choices := list(dict.fromkeys(word for each in owners.values() for word in each.choices)):
+        return click.Option(names, type=click.Choice(choices, case_sensitive=False), help=words)
+    return click.Option(names, metavar="NUMBER", help=words)
 
 
-def _word(name: str, choices: Iterable[str], words: str) -> click.Option:
-    kind = click.Choice(list(choices), case_sensitive=False)
-    return click.Option([f"--{name}"], type=kind, help=words)
+def _make_flags(*, geometric: bool) -> list[click.Option]:
+    """--learner, then the default learner's options, then those of the others."""
+    kinds = {_DEFAULT: catalogue()[_DEFAULT]} | catalogue()
+    owners: defaultdict[str, dict[str, Option]] = defaultdict(dict)
+    for learner, kind in kinds.items():
+        for name, declared in kind.declared.items():
+            if declared.geometric or not geometric:
+                owners[name][learner] = declared
+    chooser = click.Option(["--learner"], metavar="NAME", help=f"{', '.join(kinds)}.")
+    return [chooser, *(_make_flag(name, owners[name]) for name in owners)]
 
 
-def _flag(name: str, words: str) -> click.Option:
-    return click.Option([f"--{name}"], is_flag=True, default=None, help=words)
-
-
-_LEARNER = click.Option(["--learner"], metavar="NAME", help=f"{', '.join(sorted(catalogue()))}.")
-_BIAS = _number("bias", "The constant bias input.  [default: 1 for classic, else none]")
-_GAMMA = _number("gamma", "margin: its γ  [default: the data's].  kernel: its scale  [default: 1]")
-_SIGNED = _flag("signed", "margin-winnow: allow negative weights.")
-_KERNEL = (
-    _word("kernel", KERNELS, "kernel: which one.  [default: rbf]"),
-    _number("degree", "kernel: p in (gamma·x·z + coef0)^p.  [default: 2]"),
-    _number("coef0", "kernel: the constant in that polynomial.  [default: 1]"),
+geometry_options = gather_options("choice", LearnerChoice, *_make_flags(geometric=True))
+learner_options = gather_options(
+    "choice", LearnerChoice, *mark_section("Learner", *_make_flags(geometric=False))
 )
-
-_PERCEPTRONS = titled(
-    "Learner",
-    _LEARNER,
-    _number("rate", "The learning rate.  [default: 1]"),
-    _word("tie", [*TIES, "first"], "What a score of 0 is.  [default for perceptrons: mistake]"),
-    _BIAS,
-    _number("dead-zone", "Update while y·score is at most this."),
-    _number("threshold", "A fixed threshold, taken off the score."),
-    _flag("doubled", "Step by rate·(target − output)·x, labels ±1."),
-)
-_OTHERS = titled(
-    "Options of one learner",
-    _GAMMA,
-    _number("epsilon", "margin: update below (1 − ε)γ.  [default: 0.5]"),
-    *_KERNEL,
-    _word("demote", DEMOTIONS, "multiclass: which rivals lose.  [default: argmax]"),
-    _word("variant", VARIANTS, "pa: which one.  [default: PA]"),
-    _number("C", "pa: the aggressiveness of PA-I and PA-II.  [default: 1]"),
-    _number("factor", "winnow: what weights are multiplied by.  [default: 2]"),
-    _number("eta", "margin-winnow: its rate.  [default: the best for the data]"),
-    _SIGNED,
-    _number("beta", "weighted-majority: a wrong expert's factor.  [default: 0.5]"),
-    _flag("always", "halving, weighted-majority: update in every round."),
-)
-
-geometry_options = gathered("choice", LearnerChoice, _LEARNER, _BIAS, _GAMMA, *_KERNEL, _SIGNED)
-learner_options = gathered("choice", LearnerChoice, *_PERCEPTRONS, *_OTHERS)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

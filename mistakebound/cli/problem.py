@@ -8,14 +8,14 @@ import click
 
 from mistakebound.cli.data import DataSource, data_options
 from mistakebound.cli.options import LearnerChoice, learner_options
-from mistakebound.cli.sections import gathered, titled
+from mistakebound.cli.sections import gather_options, mark_section
 from mistakebound.data.typed import parse_list
 from mistakebound.engine.orders import ORDERS, Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import fraction
 from mistakebound.homework.problem import PRESETS, Problem
 
-_RUNNING = titled(
+_RUNNING = mark_section(
     "Start, order and end",
     click.Option(["--preset"], type=click.Choice(list(PRESETS)), help="A course's conventions."),
     click.Option(["--w0"], metavar="WEIGHTS", help='Initial weights, such as "[1,0]".'),
@@ -35,7 +35,7 @@ _RUNNING = titled(
     ),
     click.Option(["--budget"], metavar="WORK", help="A cap on work.  [default: 4e11, a minute]"),
 )
-run_options = gathered("running", dict, *_RUNNING)
+run_options = gather_options("running", dict, *_RUNNING)
 
 
 def problem_options(command: Callable[..., Any]) -> Callable[..., Any]:

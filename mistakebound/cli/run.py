@@ -9,14 +9,15 @@ from mistakebound.cli.options import json_option
 from mistakebound.cli.output import format_json, print_page, spare_input, spare_worksheet
 from mistakebound.cli.problem import problem_options
 from mistakebound.cli.sections import Sectioned
-from mistakebound.core.theorem import VIOLATED
 from mistakebound.errors import InputError
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.solution import Solution, Worked, solve
+from mistakebound.homework.solution import Solution, solve
+from mistakebound.homework.steps import Worked
 from mistakebound.limits import TABLE_ROWS
 from mistakebound.storage import write_text
 from mistakebound.text.blocks import ROWS
 from mistakebound.text.page import FORMATS, get_format
+from mistakebound.theorem import VIOLATED
 
 _FORMATS = FORMATS | {".csv": "csv", ".json": "json"}
 _FILE = click.Path(dir_okay=False)
@@ -81,9 +82,9 @@ def command(
 
     def work(rows: int | None) -> Worked:
         if all_starts:
-            from mistakebound.homework import starts
+            from mistakebound.homework.questions import extremes
 
-            return starts.all_starts(problem)
+            return extremes.all_starts(problem)
         if floats:
             from mistakebound.homework.floats import float_run
 

@@ -25,13 +25,13 @@ class Sectioned(click.Command):
                 formatter.write_dl(entries, col_max=22)
 
 
-def titled(title: str, *parameters: click.Parameter) -> tuple[click.Parameter, ...]:
+def mark_section(title: str, *parameters: click.Parameter) -> tuple[click.Parameter, ...]:
     """The parameters, marked as one section of the help."""
     _SECTIONS.update(dict.fromkeys(parameters, title))
     return parameters
 
 
-def gathered(name: str, build: Callable[..., Any], *parameters: click.Parameter) -> Decorator:
+def gather_options(name: str, build: Callable[..., Any], *parameters: click.Parameter) -> Decorator:
     """Add the parameters to a command, which receives `name=build(**those that were given)`."""
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:

@@ -40,6 +40,8 @@ def list_respellings(matrix: Matrix, narrow: Mapping[int, type[np.floating]]) ->
 
     `narrow` gives the types of a DataFrame's columns, which may differ.
     """
+    if matrix.source is not None:  # its values are not those of floats at all
+        return
     values = matrix.values
     if narrow and not matrix.sparse:
         floats = matrix.floats.copy()

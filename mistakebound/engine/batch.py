@@ -9,8 +9,7 @@ import numpy as np
 from mistakebound import jit
 from mistakebound.engine import loop
 from mistakebound.engine.driver import SLICE, Stops
-from mistakebound.engine.orders import Order
-from mistakebound.engine.shuffle import shuffle
+from mistakebound.engine.orders import Order, shuffle
 from mistakebound.engine.state import Kernels, State
 
 # The columns of the results.
@@ -32,17 +31,17 @@ def run_batch(
     Returns a row of results for each. One whose EVENT is not CONVERGED or CAPPED needs a Driver.
     """
     results = np.full((len(seeds), 3), loop.PAUSED)
-    plan, size = loop.plan_for(state, order, stops.max_epochs), listed.shape[1]
+    plan, size = loop.make_plan(state, order, stops.max_epochs), listed.shape[1]
     work, mistakes = stops.patience(n, state.width)
     work = min(work, SLICE // 4)
-    many = _batch_for(state.kernels)
+    many = _make_batch(state.kernels)
     values = 3 * len(seeds) * size * (state.width + 5)
     too_large = 20 * size * plan.visit_cost + len(state.memory) > work
     if order.batched or too_large or not (state.batchable and jit.worthwhile(many, values)):
         return results
     saved = np.empty(0 if order.reshuffles else state.watched)
     scratch = state.memory.copy(), *np.empty((2, size), np.int32), np.empty(loop.SLOTS, np.int64)
-    job = plan, order.name == "shuffle", loop.empty_log(0), saved, work, mistakes
+    job = plan, order.name == "shuffle", loop.make_log(0), saved, work, mistakes
     # One array type, whether or not the runs share their rows: each type is compiled apart.
     listed = np.array(listed if listed.strides[0] else listed[:1], order="C")
     done = 0
@@ -54,8 +53,8 @@ def run_batch(
 
 
 @cache
-def _batch_for(kernels: Kernels) -> Callable[..., int]:
-    advance = loop.loop_for(kernels)
+def _make_batch(kernels: Kernels) -> Callable[..., int]:
+    advance = loop.make_loop(kernels)
     rewind, copy_into = loop.rewind, loop.copy_into
 
     @jit.kernel

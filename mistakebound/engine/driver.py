@@ -1,7 +1,8 @@
 """Drives the loop in slices, settles its doubts exactly, and decides when a run must stop."""
 
+from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,8 +10,9 @@ from mistakebound import jit
 from mistakebound.engine import loop
 from mistakebound.engine.loop import EPOCHS, LEARNED, MISTAKES, POSITION, SAVED_AT, VISITS, WORK
 from mistakebound.engine.orders import Order
-from mistakebound.engine.record import Cycle, Record, cut_at_repeat, earliest_cycle
+from mistakebound.engine.record import Cycle, Record
 from mistakebound.engine.state import ANY_NUMBER, Halt, Rounding, State
+from mistakebound.text.words import format_count
 
 BUDGET = 400_000_000_000  # units of work: about a minute
 SLICE = 400_000_000  # work between chances for Ctrl-C: about a twentieth of a second
@@ -26,14 +28,14 @@ class Stops:
 
     max_epochs: int | None
     budget: int
-    obstacle: Callable[[], str | None]  # proof, if there is one, that the run cannot converge
+    prove_endless: Callable[[], str | None]  # why the run cannot converge, if that can be proved
 
     def allowance(self) -> tuple[int, int]:
         """The work and the mistakes that the budget covers."""
         return self.budget, max(self.budget, BUDGET) // _BUDGET_PER_MISTAKE
 
     def patience(self, n: int, width: int) -> tuple[int, int]:
-        """The work and the mistakes after which looking for an obstacle costs little more."""
+        """The work and the mistakes after which looking for that proof costs little more."""
         mistakes = 2_000 + 4 * n + 20 * min(n, width) ** 2
         return self.budget // 20, min(mistakes, self.allowance()[1])
 
@@ -43,9 +45,9 @@ class Driver:
 
     def __init__(self, state: State, order: Order, n: int, stops: Stops) -> None:
         self.state, self.order, self.n, self.stops = state, order, n, stops
-        self.plan = loop.plan_for(state, order, stops.max_epochs)
+        self.plan = loop.make_plan(state, order, stops.max_epochs)
         self.sequence = order.sequence(n)
-        self.log = loop.empty_log(4096)
+        self.log = loop.make_log(4096)
         self.saved = state.memory[: 0 if order.reshuffles else state.watched].copy()
         self.cursor = np.empty(loop.SLOTS, np.int64)
         loop.rewind(self.cursor, state.memory, self.saved[:0])
@@ -58,7 +60,7 @@ class Driver:
     def run(self, progress: Callable[[int], object] | None = None) -> Record:
         """Run to the end. `progress` hears the work done after each slice, and may raise."""
         ending = self._run_until(*self.stops.patience(self.n, self.state.width), progress)
-        if ending is None and not self._cap_in_reach() and (proof := self.stops.obstacle()):
+        if ending is None and not self._cap_in_reach() and (proof := self.stops.prove_endless()):
             ending = self._record("stopped", proof)
         ending = ending or self._run_until(*self.stops.allowance(), progress)
         spent = f"the work budget of {self.stops.budget:.3g} is spent"
@@ -73,8 +75,10 @@ class Driver:
             if progress:
                 progress(int(cursor[WORK]))
             if event == loop.CONVERGED:
-                self.cycle = None  # a user's learner may hide state from the proof of one
-                return self._record("converged", "a whole pass made no mistake")
+                if self.state.rests(self.sequence):
+                    self.cycle = None  # a user's learner may hide state from the proof of one
+                    return self._record("converged", "a whole pass made no mistake")
+                cursor[WORK] += self.state.decision_cost()
             if event == loop.DOUBTFUL:
                 try:
                     self._settle()
@@ -84,24 +88,24 @@ class Driver:
             if event == loop.REPEATED:
                 self._examine_repeat()
                 if self.cycle and not self._cap_in_reach():
-                    record = self._record("cycled", "")
-                    return cut_at_repeat(record, self.cycle, self.order, self.n)
+                    return self._record_one_period(self.cycle)
             if cursor[EPOCHS] >= self.plan.max_epochs:
-                return self._record("stopped", f"the cap of {_passes(cursor[EPOCHS])} was reached")
+                cap = format_count(cursor[EPOCHS], "pass")
+                return self._record("stopped", f"the cap of {cap} was reached")
             if cursor[WORK] >= work or cursor[MISTAKES] >= mistakes:
                 return None
 
     def _advance(self, work: int, mistakes: int) -> int:
         state, cursor = self.state, self.cursor
         room = len(self.log.rows)
-        if cursor[MISTAKES] + 1 >= room:  # one spare place, for a ruling
+        if cursor[MISTAKES] + 1 >= room:  # one spare place, for an exact decision
             room += max(room // 5, 1 << 16)
             self._resize_log(room)
         values = 3 * len(self.sequence) * (state.width + 5)
         done, call = int(cursor[WORK]), jit.interpreted
         if not state.compilable:  # its work is already charged at Python's speed
             length = SLICE
-        elif jit.worthwhile(loop.loop_for(self.kernels), values):
+        elif jit.worthwhile(loop.make_loop(self.kernels), values):
             length, call = min(max(done, _FIRST_SLICE), SLICE), _call_compiled
             if done >= self.prepare_at:
                 state.prepare(self.sequence, int(cursor[EPOCHS]))
@@ -110,7 +114,7 @@ class Driver:
             length = _INTERPRETED_SLICE
         run = state.given, state.memory, self.plan, self.sequence, self.order.seed
         until = min(work, done + length), min(mistakes, room - 1)
-        return call(loop.loop_for(state.kernels), *run, self.log, self.saved, cursor, *until)
+        return call(loop.make_loop(state.kernels), *run, self.log, self.saved, cursor, *until)
 
     def _resize_log(self, size: int) -> None:
         # In place, so that a long log is never held twice. No view of it outlives a call.
@@ -120,19 +124,50 @@ class Driver:
     def _settle(self) -> None:
         cursor = self.cursor
         row, learned = int(self.sequence[cursor[POSITION]]), self.log.rows[: cursor[LEARNED]]
-        cursor[loop.RULING] = self.state.decide(row, learned)
+        cursor[loop.DECIDED] = self.state.decide(row, learned)
         cursor[WORK] += self.state.decision_cost()
 
     def _examine_repeat(self) -> None:
-        made, start = self.cursor[MISTAKES], int(self.cursor[SAVED_AT])
-        rows, epochs = self.log.rows[:made], self.order.epochs_of(self.log.steps[:made], self.n)
-        if self.state.cancels(rows[epochs >= start]):
-            period = int(self.cursor[EPOCHS]) - start
-            self.cycle = earliest_cycle(rows, self.state.notes(), epochs, start, period)
-        else:
-            self.false_alarms += 1
+        start = int(self.cursor[SAVED_AT])
+        self.cycle = self._prove_cycle(start, int(self.cursor[EPOCHS]) - start)
+        self.false_alarms += not self.cycle
         if self.cycle or self.false_alarms == _FALSE_ALARMS:
             self.saved = self.saved[:0]
+
+    def _prove_cycle(self, found: int, period: int) -> Cycle | None:
+        """The cycle that floats suggest at pass `found`, traced back to where it was entered."""
+        made, state = self.cursor[MISTAKES], self.state
+        rows, passes = self.log.rows[:made], self.order.find_passes(self.log.steps[:made], self.n)
+        edges, notes = (
+            np.searchsorted(passes, np.arange(found + period + 1)).tolist(),
+            state.notes(),
+        )
+
+        def returns(epoch: int) -> bool:
+            return state.returns(rows, edges[epoch], edges[epoch + period])
+
+        def list_updates(epoch: int) -> bytes:
+            span = slice(edges[epoch], edges[epoch + 1])
+            return rows[span].tobytes() + (b"" if notes is None else notes[span].tobytes())
+
+        if not returns(found):
+            return None
+        start = found
+        while start and list_updates(start - 1) == list_updates(start - 1 + period):
+            start -= 1
+        if not state.reversible:
+            start += bisect_left(range(start, found), True, key=returns)
+        used, counts = np.unique(rows[edges[start] : edges[start + period]], return_counts=True)
+        return Cycle(start, period, tuple(used.tolist()), tuple(counts.tolist()))
+
+    def _record_one_period(self, cycle: Cycle) -> Record:
+        """The record up to the pass at which the weights first come back."""
+        record = self._record("cycled", "")
+        updates = int(np.searchsorted(record.passes, cycle.start + cycle.period))
+        short = record.cut(updates, record.reason)
+        visits = short.epochs * self.order.length(self.n)
+        visits = short.visits if self.order.restarts else visits
+        return replace(short, visits=visits, status="cycled", cycle=cycle)
 
     def _cap_in_reach(self) -> bool:
         """Whether the budget covers the user's cap, in which case they get all their passes."""
@@ -146,7 +181,7 @@ class Driver:
         if self.cycle:
             start, period = self.cycle.start, self.cycle.period
             since = f"after pass {start:,}" if start else "at the start"
-            repeat = f"the weights {since} return every {_passes(period)}, for ever"
+            repeat = f"the weights {since} return every {format_count(period, 'pass')}, for ever"
             status, reason = "cycled", f"{repeat}; {reason}" if reason else repeat
         epochs = cursor[EPOCHS] + (cursor[POSITION] > 0)
         steps, rows, kinds = self.log
@@ -155,12 +190,11 @@ class Driver:
         if rounding and rounding.close_calls and self.order.batched:
             # A batch updates at other weights than it judged by, so no close call stays small.
             rounding = Rounding(rounding.close_calls, 0, ANY_NUMBER)
-        return Record(steps, rows, kinds, *facts, notes=self.state.notes(), rounding=rounding)
+        notes = self.state.notes()
+        return Record(
+            steps, rows, kinds, *facts, order=self.order, n=self.n, notes=notes, rounding=rounding
+        )
 
 
 def _call_compiled(function: Callable[..., int], *arguments: object) -> int:
     return jit.compiled(function)(*arguments)
-
-
-def _passes(count: int) -> str:
-    return "1 pass" if count == 1 else f"{count:,} passes"

@@ -6,8 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mistakebound.engine.orders import Order
-from mistakebound.engine.shuffle import shuffle
+from mistakebound.engine.orders import Order, shuffle
 from mistakebound.engine.state import RIGHT, UNSURE, Kernels, State
 from mistakebound.jit import kernel
 
@@ -22,7 +21,7 @@ MISTAKES = 3
 LEARNED = 4  # mistakes whose update has been made; behind MISTAKES only within a batch
 BEFORE_PASS = 5  # mistakes before the current pass
 WORK = 6
-RULING = 7  # the exact kind of the next visit, or UNSURE if the kernel is to judge it
+DECIDED = 7  # the exact kind of the next visit, or UNSURE if the kernel is to judge it
 SAVED_AT = 8  # passes finished when the watched memory was last saved
 SLOTS = 9
 
@@ -49,7 +48,7 @@ class Log(NamedTuple):
     kinds: np.ndarray
 
 
-def plan_for(state: State, order: Order, max_epochs: int | None) -> Plan:
+def make_plan(state: State, order: Order, max_epochs: int | None) -> Plan:
     """A unit of work is about one multiplication; the constants stand for the overheads."""
     cap = 1 if order.name == "once" else min(max_epochs or FOREVER, FOREVER)
     visit_cost, update_cost = state.width + 20, state.update_cost
@@ -61,7 +60,7 @@ def plan_for(state: State, order: Order, max_epochs: int | None) -> Plan:
     return Plan(*flags, cap, visit_cost, update_cost, state.tolerance)
 
 
-def empty_log(size: int) -> Log:
+def make_log(size: int) -> Log:
     return Log(np.empty(size, np.int64), np.empty(size, np.int32), np.empty(size, np.int8))
 
 
@@ -70,7 +69,7 @@ def rewind(cursor: np.ndarray, memory: np.ndarray, saved: np.ndarray) -> None:
     """Set the cursor to the beginning of a run."""
     for slot in range(SLOTS):
         cursor[slot] = 0
-    cursor[RULING] = UNSURE
+    cursor[DECIDED] = UNSURE
     copy_into(saved, memory)
 
 
@@ -89,7 +88,7 @@ def _near(memory: np.ndarray, saved: np.ndarray, tolerance: float) -> bool:
 
 
 @cache
-def loop_for(kernels: Kernels) -> Callable[..., int]:
+def make_loop(kernels: Kernels) -> Callable[..., int]:
     """The loop over one learner's kernels. A closure, since numba cannot cache passed functions."""
     seek, update = kernels
 
@@ -113,7 +112,7 @@ def loop_for(kernels: Kernels) -> Callable[..., int]:
         size = len(sequence)
         position, visits, work = int(cursor[POSITION]), int(cursor[VISITS]), int(cursor[WORK])
         mistakes, learned = int(cursor[MISTAKES]), int(cursor[LEARNED])
-        kind, event = int(cursor[RULING]), PAUSED
+        kind, event = int(cursor[DECIDED]), PAUSED
         while True:
             if kind == UNSURE:
                 if work >= until_work or mistakes >= until_mistakes:
@@ -170,7 +169,7 @@ def loop_for(kernels: Kernels) -> Callable[..., int]:
                 copy_into(saved, memory)
 
         cursor[POSITION], cursor[VISITS], cursor[WORK] = position, visits, work
-        cursor[MISTAKES], cursor[LEARNED], cursor[RULING] = mistakes, learned, UNSURE
+        cursor[MISTAKES], cursor[LEARNED], cursor[DECIDED] = mistakes, learned, UNSURE
         return event
 
     return advance

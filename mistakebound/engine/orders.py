@@ -11,7 +11,6 @@ import numpy as np
 
 from mistakebound import jit
 from mistakebound.data.dataset import row_numbers
-from mistakebound.engine.shuffle import shuffle
 from mistakebound.errors import InputError, check_choice, check_whole
 
 ORDERS = {
@@ -25,11 +24,28 @@ ORDERS = {
 }
 LARGEST_SEED = 2**63 - 1
 
+# The constants of the SplitMix64 generator.
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+
 
 @dataclass(frozen=True, eq=False)
 class Order:
     """A named ordering of all rows, or of the listed `rows`, begun at position `start`.
 
+    Parameters
+    ----------
+    name
+        "cyclic", "once", "restart", "shuffle", "reshuffle", "random" or "batch".
+    rows
+        The rows of one pass, from 0; they may repeat. All the rows unless given.
+    start
+        The place in that list to begin at.
+    seed
+        Fixes the shuffles, and a randomised learner's coins.
+
+    Examples
+    --------
     >>> Order(start=1).sequence(3).tolist(), Order("restart", rows=[2, 0]).sequence(3).tolist()
     ([1, 2, 0], [2, 0])
     """
@@ -98,9 +114,12 @@ class Order:
                 jit.call(shuffle, sequence, self.seed, epoch, values=10 * len(sequence))
             yield sequence
 
-    def epochs_of(self, steps: np.ndarray, n: int) -> np.ndarray:
-        """The pass, from 0, of each of a run's mistakes."""
-        return np.arange(len(steps)) if self.restarts else steps // self.length(n)
+    def find_passes(self, steps: np.ndarray, n: int) -> np.ndarray:
+        """The pass, from 0, of each of a run's updates."""
+        if not self.restarts:
+            return steps // self.length(n)
+        # Each update ends a pass. Before it, a randomised learner may make whole clean ones.
+        return np.cumsum((np.diff(steps, prepend=-1) - 1) // self.length(n) + 1) - 1
 
     def describe(self, first: int = 0) -> str:
         """The order in words, with rows numbered from `first`."""
@@ -112,3 +131,24 @@ class Order:
             place = "row" if self.rows is None and not self.seeded else "position"
             words += f" from {place} {self.start + first}"
         return words
+
+
+@jit.kernel
+def _mix(bits: np.uint64) -> np.uint64:
+    bits = (bits ^ (bits >> np.uint64(30))) * _FIRST
+    bits = (bits ^ (bits >> np.uint64(27))) * _SECOND
+    return bits ^ (bits >> np.uint64(31))
+
+
+@jit.kernel
+def shuffle(sequence: np.ndarray, seed: int, epoch: int) -> None:
+    """Permute `sequence` in place (Fisher-Yates), by a stream that the seed and the pass fix.
+
+    It is the same in compiled code, in plain Python and in every NumPy.
+    """
+    stream = _mix(_mix(np.uint64(seed) + _STRIDE) + np.uint64(epoch))
+    for last in range(len(sequence) - 1, 0, -1):
+        stream += _STRIDE
+        uniform = np.int64(_mix(stream) >> np.uint64(11)) * 2.0**-53
+        other = int(uniform * (last + 1))
+        sequence[last], sequence[other] = sequence[other], sequence[last]

@@ -1,9 +1,11 @@
-"""What the engine hands back: when and where each mistake fell, and how the run ended."""
+"""What the engine hands back: when and where each update fell, and how the run ended."""
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass, replace
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
@@ -11,12 +13,14 @@ from mistakebound.engine.orders import Order
 from mistakebound.engine.state import LOSS, Rounding
 from mistakebound.exact.matrix import freeze
 
+STATUSES = ("converged", "stopped", "cycled")
+
 
 @dataclass(frozen=True)
 class Cycle:
     """After `start` passes, the run repeats every `period` passes.
 
-    The witness: `counts[k]` updates on each row `rows[k]` add up to nothing, exactly.
+    The witness: `counts[k]` updates on each row `rows[k]` leave the weights exactly as they were.
     """
 
     start: int
@@ -32,68 +36,136 @@ class Cycle:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Record:
-    """The bare facts of a run. Steps and rows count from 0.
+    """The bare facts of a run over n rows. Steps, passes and rows count from 0.
 
     The arrays have an entry per update. For most learners, every update is a mistake.
     """
 
-    steps: np.ndarray  # the visit at which each mistake fell
+    steps: np.ndarray  # the visit at which each update fell
     indices: np.ndarray  # its row
     codes: np.ndarray  # its kind, as an index into KINDS
     epochs: int  # passes begun, the final clean one included
     visits: int
     work: int
-    status: str  # "converged", "cycled" or "stopped"
+    status: str  # one of STATUSES
     reason: str
     cycle: Cycle | None
     _: KW_ONLY
+    order: Order
+    n: int
     notes: np.ndarray | None = None  # what else the learner must know to repeat each update
     rounding: Rounding | None = None  # None if the run is the one that exact arithmetic makes
 
     def __post_init__(self) -> None:
-        for array in (self.steps, self.indices, self.codes, self.notes):
-            if array is not None:
+        for array in self.list_arrays().values():
+            if array.flags.writeable:
                 freeze(array)
+
+    @property
+    def converged(self) -> bool:
+        return self.status == "converged"
 
     @property
     def updates(self) -> int:
         """The number of updates, whether or not they followed a mistake."""
         return len(self.indices)
 
-    @property
+    @cached_property
     def mistakes(self) -> int:
+        """The number of mistakes, margin mistakes included. Final only if the run converged."""
         return int(np.count_nonzero(self.codes != LOSS))
 
+    @property
+    def erred(self) -> Any:
+        """An index that picks the mistakes out of the updates."""
+        return np.s_[:] if self.updates == self.mistakes else self.codes != LOSS
 
-def earliest_cycle(
-    rows: np.ndarray, notes: np.ndarray | None, epochs: np.ndarray, start: int, period: int
-) -> Cycle:
-    """The cycle found at pass `start`, traced back to where it was entered.
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The mistakes on each row."""
+        counts = np.zeros(self.n, np.int64)
+        np.add.at(counts, self.indices[self.erred], 1)
+        return freeze(counts)
 
-    Passes with equal updates that end in equal states began in equal states.
-    """
-    edges = np.searchsorted(epochs, np.arange(start + period + 1)).tolist()
+    @property
+    def passes(self) -> np.ndarray:
+        """The pass of each update."""
+        return self.order.find_passes(self.steps, self.n)
 
-    def updates(epoch: int) -> bytes:
-        span = slice(edges[epoch], edges[epoch + 1])
-        return rows[span].tobytes() + (b"" if notes is None else notes[span].tobytes())
+    @property
+    def per_epoch(self) -> np.ndarray:
+        """The mistakes in each pass."""
+        return np.bincount(self.passes[self.erred], minlength=self.epochs)
 
-    while start and updates(start - 1) == updates(start - 1 + period):
-        start -= 1
-    used, counts = np.unique(rows[edges[start] : edges[start + period]], return_counts=True)
-    return Cycle(start, period, tuple(used.tolist()), tuple(counts.tolist()))
+    @property
+    def full_epochs(self) -> int:
+        """`epochs`, less a last pass that was cut short."""
+        if not self.order.restarts:
+            return self.visits // self.order.length(self.n)
+        return self.epochs if self.converged else self._until_last_update[1]
+
+    @property
+    def needed(self) -> int:
+        """The visits up to the end of the pass that the run converged in; later ones are clean."""
+        if not self.converged:
+            return self.visits
+        return self._until_last_update[0] + self.order.length(self.n)
+
+    @cached_property
+    def made_before(self) -> np.ndarray:
+        """For each update, how many had been made when its row was scored."""
+        if self.order.batched:
+            return freeze(np.searchsorted(self.passes, self.passes))
+        return freeze(np.arange(self.updates))
+
+    @cached_property
+    def made_after(self) -> np.ndarray:
+        """For each update, how many had been made once it, or its whole batch, was."""
+        if self.order.batched:
+            return freeze(np.searchsorted(self.passes, self.passes, side="right"))
+        return freeze(np.arange(1, self.updates + 1))
+
+    def visited(self) -> Iterator[tuple[int, int, int | None]]:
+        """Every visit in turn: its pass, its row, and which update it made, if it made one."""
+        step = update = 0
+        for epoch, rows in enumerate(self.order.passes(self.n)):
+            for row in rows.tolist():
+                if step == self.visits:
+                    return
+                updated = update < self.updates and self.steps[update] == step
+                yield epoch, row, update if updated else None
+                step, update = step + 1, update + int(updated)
+                if updated and self.order.restarts:
+                    break
+
+    def cut(self, updates: int, reason: str) -> Self:
+        """The run as if it had been stopped on making this many updates."""
+        arrays: Any = {name: array[:updates] for name, array in self.list_arrays().items()}
+        short = replace(self, **arrays, status="stopped", reason=reason, cycle=None)
+        visits, epochs = short._until_last_update
+        if updates and not self.order.batched:
+            visits = int(short.steps[-1]) + 1
+        return replace(short, visits=visits, epochs=epochs)
+
+    def list_fields(self) -> dict[str, Any]:
+        """All that makes the record, by name."""
+        return {name: getattr(self, name) for name in _FIELDS}
+
+    def list_arrays(self) -> dict[str, np.ndarray]:
+        """The arrays, by name."""
+        arrays = {"steps": self.steps, "indices": self.indices, "codes": self.codes}
+        return arrays if self.notes is None else arrays | {"notes": self.notes}
+
+    @property
+    def _until_last_update(self) -> tuple[int, int]:
+        """The visits and the passes up to the end of the last pass with an update."""
+        if not self.updates:
+            return 0, 0
+        if self.order.restarts:
+            return int(self.steps[-1]) + 1, int(self.passes[-1]) + 1
+        length = self.order.length(self.n)
+        epochs = int(self.steps[-1]) // length + 1
+        return epochs * length, epochs
 
 
-def cut_at_repeat(record: Record, cycle: Cycle, order: Order, n: int) -> Record:
-    """The record up to the pass at which its state first comes back."""
-    epochs = cycle.start + cycle.period
-    kept = int(np.searchsorted(order.epochs_of(record.steps, n), epochs))
-    visits = int(record.steps[kept - 1]) + 1 if order.restarts else epochs * order.length(n)
-    arrays = {name: array[:kept] for name, array in arrays_of(record).items()}
-    return replace(record, **arrays, epochs=epochs, visits=visits)
-
-
-def arrays_of(record: Record) -> dict[str, Any]:
-    """The record's arrays, by name."""
-    arrays = {name: getattr(record, name) for name in ("steps", "indices", "codes", "notes")}
-    return {name: array for name, array in arrays.items() if array is not None}
+_FIELDS = [field.name for field in fields(Record)]

@@ -10,7 +10,7 @@ from mistakebound.jit import kernel
 
 # What a visit comes to. UNSURE means that floats cannot tell, and exact arithmetic must.
 # LOSS calls for an update although the prediction was right, and is not counted as a mistake.
-# OWN_RULE is a mistake by a user's learner, which does not say why.
+# OWN_RULE is a mistake by a user's learner that has a test of its own but no score.
 UNSURE, RIGHT, WRONG, TIE, MARGIN, LOSS, OWN_RULE = -1, 0, 1, 2, 3, 4, 5
 KINDS = ("right", "wrong side", "tie", "margin", "no mistake", "own rule")
 
@@ -62,10 +62,10 @@ def row_by_row(judge: Callable[..., int]) -> Callable[..., tuple[int, int]]:
 
 
 @kernel
-def kind_of(signed: float, y: int, spared: int) -> int:
+def kind_of(signed: float, y: int, tie_winner: int) -> int:
     """What a visit comes to, from the sign of y·score and the label that wins ties (0: neither)."""
     if signed == 0:
-        return RIGHT if y == spared else TIE
+        return RIGHT if y == tie_winner else TIE
     return RIGHT if signed > 0 else WRONG
 
 
@@ -82,6 +82,7 @@ class State:
     # The leading entries of `memory` whose return, within `tolerance`, suggests a cycle.
     watched = 0
     tolerance = 0.0
+    reversible = True  # whether equal updates that end in equal weights began in equal weights
 
     # Whether a run that never calls `decide` is told in full by its count of updates.
     batchable = True
@@ -105,8 +106,12 @@ class State:
         """The exact kind of a visit that the kernel is UNSURE of, after updates on `learned`."""
         raise NotImplementedError
 
-    def cancels(self, rows: np.ndarray) -> bool:
-        """Whether updates on these rows leave the learner exactly as it was."""
+    def rests(self, sequence: np.ndarray) -> bool:
+        """Whether a clean pass over these rows shows that every later one is clean too."""
+        return True
+
+    def returns(self, rows: np.ndarray, first: int, last: int) -> bool:
+        """Whether the weights after `first` and `last` of the updates on `rows` are the same."""
         return False
 
     def notes(self) -> np.ndarray | None:

@@ -11,25 +11,25 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import listing
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.estimators import inputs
 from mistakebound.exact.matrix import Matrix
-from mistakebound.runs.bounds import bounds
-from mistakebound.runs.run import run
+from mistakebound.learner import Learner
+from mistakebound.runs import bounds, run
+from mistakebound.trace import Trace
 
 # Applies a function to each class's item, perhaps on several threads.
 Each = Callable[[Callable[[Any], Any], list[Any]], list[Any]]
 
 
-class Model(Protocol):
+class Fitted(Protocol):
     """What has been learned: for the second of two classes, or for each against the rest."""
 
     @property
-    def traces(self) -> list[Any]: ...
+    def traces(self) -> list[Trace]: ...
 
     @property
     def mistakes(self) -> np.ndarray:
@@ -38,7 +38,7 @@ class Model(Protocol):
     def decide(self, points: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """A column of scores for each run, and each point's class number."""
 
-    def resumed(self, learner: Any, problems: list[Dataset], order: Order, each: Each) -> Self:
+    def resume(self, learner: Any, problems: list[Dataset], order: Order, each: Each) -> Self:
         """The model after one more pass, over these problems."""
 
 
@@ -49,14 +49,14 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
     shuffle: bool
     random_state: Any
     n_jobs: int | None
-    _model: Model
+    _model: Fitted
 
     def fit(self, X: Any, y: Any) -> Self:
         """Start from zero, and make passes until one has no mistake or `max_iter` is reached."""
         cap = None if self.max_iter is None else check_whole(self.max_iter, "max_iter", least=1)
         matrix, (y, classes) = inputs.points(X, keep=True), inputs.targets(y, X)
         traces = self._begin(X, inputs.problems(matrix, y, classes), cap)
-        self._keep(classes, self._model_of(traces), max(trace.epochs for trace in traces))
+        self._keep(classes, self._make_model(traces), max(trace.epochs for trace in traces))
         self._warn([trace for trace in traces if not trace.converged])
         return self
 
@@ -66,31 +66,31 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
         The first call needs `classes`: all the labels that will ever come.
         """
         begun = hasattr(self, "classes_")
-        matrix = self._points(X, keep=True) if begun else inputs.points(X, keep=True)
+        matrix = self._read_points(X, keep=True) if begun else inputs.points(X, keep=True)
         y, seen = inputs.targets(y, X)
-        classes = self._all_classes(classes)
+        classes = self._check_classes(classes)
         inputs.check_known(seen, classes)
         problems = inputs.problems(matrix, y, classes)
         if begun:
-            learner = self._learner(None)
+            learner = self._make_learner(None)
             self._keep(
-                classes, self._model.resumed(learner, problems, self._order(), self._each), 1
+                classes, self._model.resume(learner, problems, self._make_order(), self._each), 1
             )
         else:
             traces = self._begin(X, problems, 1)
-            self._keep(classes, self._model_of(traces), 1)
+            self._keep(classes, self._make_model(traces), 1)
             self._warn([trace for trace in traces if trace.visits < len(y)])
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
         """Each point's score: for `classes_[1]` if there are two classes, or else for each."""
-        points = self._points(X, keep=False)
+        points = self._read_points(X, keep=False)
         scores = self._model.decide(points)[0]
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     def predict(self, X: Any) -> np.ndarray:
         """Each point's class, as exact arithmetic gives it. Equal scores go to the first class."""
-        points = self._points(X, keep=False)
+        points = self._read_points(X, keep=False)
         return self.classes_[self._model.decide(points)[1]]
 
     @property
@@ -100,13 +100,13 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
         return self._model.mistakes
 
     @property
-    def traces_(self) -> list[Any]:
+    def traces_(self) -> list[Trace]:
         """The latest call's runs: one if there are two classes, and otherwise one for each."""
         check_is_fitted(self)
         return self._model.traces
 
     @property
-    def trace_(self) -> Any:
+    def trace_(self) -> Trace:
         """The only one of `traces_`, if there are two classes."""
         if len(self.traces_) > 1:
             raise AttributeError("with more than two classes there is a run for each, in traces_")
@@ -118,15 +118,15 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
         verdicts = [bounds(trace) for trace in self.traces_]
         return verdicts[0] if len(verdicts) == 1 else verdicts
 
-    def _learner(self, points: Matrix | None) -> Learner[Any]:
+    def _make_learner(self, points: Matrix | None) -> Learner:
         """The learner that starts on these points, or (None) that carries on."""
         raise NotImplementedError
 
-    def _model_of(self, traces: list[Any]) -> Model:
+    def _make_model(self, traces: list[Trace]) -> Fitted:
         raise NotImplementedError
 
-    def _begin(self, X: Any, problems: list[Dataset], cap: int | None) -> list[Any]:
-        learner, order = self._learner(problems[0].matrix), self._order()
+    def _begin(self, X: Any, problems: list[Dataset], cap: int | None) -> list[Trace]:
+        learner, order = self._make_learner(problems[0].matrix), self._make_order()
         traces = self._each(lambda data: run(learner, data, order=order, max_epochs=cap), problems)
         validate_data(self, X, skip_check_array=True)  # last, as it changes the estimator
         return traces
@@ -134,14 +134,14 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
     def _keep(self, classes: np.ndarray, model: Any, passes: int) -> None:
         self.classes_, self._model, self.n_iter_ = classes, model, passes
 
-    def _points(self, X: Any, *, keep: bool) -> Matrix:
+    def _read_points(self, X: Any, *, keep: bool) -> Matrix:
         check_is_fitted(self)
         # A table's column names are checked before its values; anything else's shape after them.
         matrix = None if hasattr(X, "columns") else inputs.points(X, keep=keep)
         validate_data(self, X, reset=False, skip_check_array=True)
         return matrix or inputs.points(X, keep=keep)
 
-    def _all_classes(self, given: Any) -> np.ndarray:
+    def _check_classes(self, given: Any) -> np.ndarray:
         known = getattr(self, "classes_", None)
         if given is None:
             if known is None:
@@ -152,7 +152,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(f"classes must stay as they were: {listing(known.tolist())}")
         return classes
 
-    def _order(self) -> Order:
+    def _make_order(self) -> Order:
         if not isinstance(self.shuffle, bool | np.bool_):
             raise InputError(f"shuffle must be True or False, not {quote(self.shuffle)}")
         if not self.shuffle:
@@ -165,7 +165,7 @@ class TracedClassifier(ClassifierMixin, BaseEstimator):
             return [function(item) for item in items]
         return Parallel(self.n_jobs, require="sharedmem")(map(delayed(function), items))
 
-    def _warn(self, unfinished: list[Any]) -> None:
+    def _warn(self, unfinished: list[Trace]) -> None:
         if unfinished:
             first, others = unfinished[0], len(unfinished) - 1
             warnings.warn(

@@ -2,27 +2,31 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
+from mistakebound.classifiers.expansion import Expansion
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError
 from mistakebound.estimators.base import Each
 from mistakebound.exact.matrix import Listed, Matrix
 from mistakebound.exact.numbers import ROUNDOFF, nearest
-from mistakebound.geometry.gram import TINY, Gram
+from mistakebound.exact.vectors import Point
+from mistakebound.geometry.gram import Gram
 from mistakebound.learners.kernel import KernelPerceptron
-from mistakebound.runs.run import run
+from mistakebound.model import Initial
+from mistakebound.runs import run
+from mistakebound.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)
-class Expansions:
+class KernelModel:
     """For each problem, the rows of its mistakes in order, and the run that made them.
 
     After a further pass, a run is only described, by the rows that it visits: the earlier mistakes
@@ -32,15 +36,17 @@ class Expansions:
     learner: KernelPerceptron
     problems: list[Dataset]
     erred: list[np.ndarray]
-    runs: list[Any]  # traces, or orders
+    runs: list[Trace | Order]
 
     @classmethod
-    def of(cls, traces: list[Any]) -> Self:
+    def of(cls, traces: list[Trace]) -> Self:
         problems, erred = [trace.data for trace in traces], [trace.indices for trace in traces]
-        return cls(traces[0].learner, problems, erred, traces)
+        learner = traces[0].learner
+        assert isinstance(learner, KernelPerceptron)
+        return cls(learner, problems, erred, [*traces])
 
     @cached_property
-    def traces(self) -> list[Any]:
+    def traces(self) -> list[Trace]:
         return [
             run(self.learner, data, order=known) if isinstance(known, Order) else known
             for data, known in zip(self.problems, self.runs, strict=True)
@@ -62,86 +68,75 @@ class Expansions:
 
     @property
     def intercept(self) -> np.ndarray:
-        return np.array([nearest(self._offset(weights)) for weights in self.weights])
+        offset_step = self.learner.bias**2
+        return np.array([nearest(offset_step * int(weights.sum())) for weights in self.weights])
 
     def decide(self, points: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """A column of scores for each problem, and each point's exact class number."""
-        gram = self.learner.gram(self.problems[0], points)
-        scores, errors = np.transpose([self._scores(gram, w) for w in self.weights], (1, 2, 0))
+        data = self.problems[0]
+        expand = self._bind(data, self.learner.pair_rows(data, points))
         if len(self.problems) == 1:
-            signs = np.sign(scores[:, 0])
-            for j in np.flatnonzero(np.abs(scores) <= errors).tolist():
-                signs[j] = self._sign(gram, self.weights[0], j)
-                if signs[j] * scores[j, 0] <= 0:  # so that the score agrees with the class
-                    scores[j] = signs[j] * TINY
-            return scores, (np.where(signs, signs, self.learner.tie_winner) > 0).astype(int)
+            scores, signs = expand(self.weights[0]).settle(points)
+            return scores[:, None], (np.where(signs, signs, self.learner.tie_winner) > 0).astype(
+                int
+            )
+        scores, errors = np.transpose([expand(w).estimate(points) for w in self.weights], (1, 2, 0))
         contenders = scores + errors >= (scores - errors).max(axis=1, keepdims=True)
         chosen = contenders.argmax(axis=1)
         for j in np.flatnonzero(contenders.sum(axis=1) > 1).tolist():
             for rival in np.flatnonzero(contenders[j])[1:]:
-                if self._sign(gram, self.weights[rival] - self.weights[chosen[j]], j) > 0:
+                lead = expand(self.weights[rival] - self.weights[chosen[j]])
+                if lead.find_sign(Point(points, j)) > 0:
                     chosen[j] = rival
             if scores[j].argmax() != chosen[j]:
                 scores[j, chosen[j]] = np.nextafter(scores[j].max(), np.inf)
         return scores, chosen
 
-    def resumed(self, learner: Any, problems: list[Dataset], order: Order, each: Each) -> Self:
+    def resume(self, learner: Any, problems: list[Dataset], order: Order, each: Each) -> Self:
         """Rows that no class has mistaken are dropped, and the new rows follow the others."""
         if learner != self.learner:
             raise InputError(f"partial_fit must carry on with {self.learner!r}, not {learner!r}")
         kept, new = self.support, problems[0].matrix
-        matrix = _stacked(self.problems[0].matrix.take(kept), new) if len(kept) else new
+        matrix = _stack(self.problems[0].matrix.take(kept), new) if len(kept) else new
         joined = [
             Dataset(matrix, replace(data.labels, y=np.append(old.y[kept], data.y)))
             for old, data in zip(self.problems, problems, strict=True)
         ]
-        gram, visits = learner.gram(joined[0], new), next(order.passes(new.shape[0]))
+        gram, visits = learner.pair_rows(joined[0], new), next(order.passes(new.shape[0]))
         earlier = [np.searchsorted(kept, rows) for rows in self.erred]
         erred = each(
-            lambda k: self._one_pass(gram, joined[k], earlier[k], visits), list(range(len(joined)))
+            lambda k: self._make_pass(gram, joined[k], earlier[k], visits), list(range(len(joined)))
         )
         orders = [Order("once", np.append(rows, len(kept) + visits)) for rows in earlier]
-        return type(self)(learner, joined, erred, orders)
+        return type(self)(learner, joined, erred, [*orders])
 
-    def _one_pass(
+    def _make_pass(
         self, gram: Gram, data: Dataset, earlier: np.ndarray, visits: np.ndarray
     ) -> np.ndarray:
         """All mistakes after visiting the last rows of `data`, which are the columns of `gram`."""
         weights = np.bincount(earlier, minlength=data.n) * data.y
-        scores, errors = self._scores(gram, weights)
+        expand, new = self._bind(data, gram), gram.right
+        scores, errors = expand(weights).estimate(new)
         first, made = data.n - len(visits), []
         for j in visits.tolist():
             row, y = first + j, int(data.y[first + j])
             sure = abs(scores[j]) > errors[j]
-            sign = np.sign(scores[j]) if sure else self._sign(gram, weights, j)
+            sign = np.sign(scores[j]) if sure else expand(weights).find_sign(Point(new, j))
             if (sign or self.learner.tie_winner) != y:
                 made.append(row)
                 weights[row] += y
-                change, error = self._terms(gram, np.array([row]), np.array([y]))
+                change, error = expand(y * (np.arange(data.n) == row)).estimate(new)
                 scores += change
                 errors += error + 2 * ROUNDOFF * np.abs(scores)
         return np.append(earlier, np.array(made, int))
 
-    def _scores(self, gram: Gram, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        rows = np.flatnonzero(weights)
-        return self._terms(gram, rows, weights[rows])
-
-    def _terms(
-        self, gram: Gram, rows: np.ndarray, weights: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """What these rows add to each score, and a bound on its error."""
-        (totals, errors), offset = gram.sums(rows, weights), nearest(self._offset(weights))
-        return totals + offset, errors + 4 * ROUNDOFF * (np.abs(totals) + abs(offset))
-
-    def _sign(self, gram: Gram, weights: np.ndarray, column: int) -> int:
-        rows = np.flatnonzero(weights)
-        return gram.sign(rows, weights[rows], self._offset(weights), column)[0] if len(rows) else 0
-
-    def _offset(self, weights: np.ndarray) -> Fraction:
-        return self.learner.constant**2 * int(weights.sum())
+    def _bind(self, data: Dataset, gram: Gram) -> Callable[[np.ndarray], Expansion]:
+        """From weights α·y to their function, on the points whose kernel values are at hand."""
+        start = replace(self.learner.start_on(data, Initial()), kernel=lambda _: gram)
+        return lambda weights: replace(start, counts=weights * data.y)
 
 
-def _stacked(*parts: Matrix) -> Matrix:
+def _stack(*parts: Matrix) -> Matrix:
     """One matrix above the other, exactly; sparse if either is."""
     if any(part.sparse for part in parts):
         matrix = Matrix(sparse.vstack([sparse.csr_array(part.floats) for part in parts], "csr"))

@@ -8,25 +8,36 @@ from sklearn.utils.validation import check_is_fitted
 
 from mistakebound.errors import check_choice
 from mistakebound.estimators.base import TracedClassifier
-from mistakebound.estimators.expansions import Expansions
+from mistakebound.estimators.expansions import KernelModel
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number
 from mistakebound.learners.kernel import KERNELS, KernelPerceptron
+from mistakebound.trace import Trace
 
 
 class KernelPerceptronClassifier(TracedClassifier):
     """Score Σ αᵢ·yᵢ·(K(xᵢ, x) + bias²), where αᵢ counts the mistakes on row i.
 
-    `kernel` is "rbf", "poly", "linear", "precomputed" or a function of two points; options that
-    it does not read are ignored. `gamma="scale"` is 1/(features·X.var()) to three digits, for the
-    first X seen. The other options are those of `PerceptronClassifier`.
+    Parameters
+    ----------
+    kernel
+        "rbf", "poly", "linear", "precomputed" or a function of two points.
+    gamma, degree, coef0
+        The kernel's options; those that it does not read are ignored. `gamma="scale"` is
+        1/(features·X.var()) to three digits, for the first X seen.
+    bias
+        A constant input, or 0 for none.
+    tie, max_iter, shuffle, random_state, n_jobs
+        As for `PerceptronClassifier`.
 
+    Examples
+    --------
     >>> xor = [[1, 1], [1, -1], [-1, 1], [-1, -1]]
     >>> KernelPerceptronClassifier(kernel="poly").fit(xor, [0, 1, 1, 0]).dual_coef_.tolist()
     [[-1, 1, 1, -1]]
     """
 
-    _model: Expansions
+    _model: KernelModel
 
     def __init__(
         self,
@@ -84,17 +95,17 @@ class KernelPerceptronClassifier(TracedClassifier):
             raise AttributeError("only the linear kernel has coef_; see dual_coef_")
         return self.dual_coef_ @ self.support_vectors_
 
-    def _learner(self, points: Matrix | None) -> KernelPerceptron:
+    def _make_learner(self, points: Matrix | None) -> KernelPerceptron:
         read = (
             () if callable(self.kernel) else KERNELS[check_choice(self.kernel, "kernel", KERNELS)]
         )
         options = {name: getattr(self, name) for name in read}
         if options.get("gamma") == "scale":
-            options["gamma"] = self._model.learner.gamma if points is None else _scale(points)
+            options["gamma"] = self._model.learner.gamma if points is None else _find_scale(points)
         return KernelPerceptron(self.kernel, bias=self.bias, tie=self.tie, **options)
 
-    def _model_of(self, traces: list[Any]) -> Expansions:
-        return Expansions.of(traces)
+    def _make_model(self, traces: list[Trace]) -> KernelModel:
+        return KernelModel.of(traces)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -102,7 +113,7 @@ class KernelPerceptronClassifier(TracedClassifier):
         return tags
 
 
-def _scale(points: Matrix) -> float:
+def _find_scale(points: Matrix) -> float:
     """Rounded, so that dense and sparse sums agree on it and exact scores stay short."""
     (n, d), values = points.shape, points.values
     with np.errstate(all="ignore"):

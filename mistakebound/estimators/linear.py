@@ -7,33 +7,34 @@ from scipy.sparse import csr_array
 from sklearn.utils.validation import check_is_fitted
 
 from mistakebound.estimators.base import TracedClassifier
-from mistakebound.estimators.hyperplanes import Hyperplanes
+from mistakebound.estimators.hyperplanes import LinearModel
 from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.numbers import Number, positive
 from mistakebound.learners.margin import MarginPerceptron
 from mistakebound.learners.perceptron import OriginPerceptron, Perceptron
+from mistakebound.trace import Trace
 
 
 class _Linear(TracedClassifier):
-    _model: Hyperplanes
+    _model: LinearModel
     _sparse_coef: Any
 
     @property
     def coef_(self) -> Any:
         """The weights, a row for each trace. They are read-only: the exact ones decide."""
         check_is_fitted(self)
-        return self._model.coef if self._sparse_coef is None else self._sparse_coef
+        return self._model.together.w if self._sparse_coef is None else self._sparse_coef
 
     @property
     def intercept_(self) -> np.ndarray:
         """The offset of each row of `coef_`."""
         check_is_fitted(self)
-        return self._model.intercept
+        return self._model.together.b
 
     def sparsify(self) -> Self:
         """Give `coef_` as a `csr_array`, until the next fit."""
         self._sparse_coef = csr_array(self.coef_)
-        self._model.release()
+        self._model = self._model.drop_floats()
         return self
 
     def densify(self) -> Self:
@@ -42,8 +43,8 @@ class _Linear(TracedClassifier):
         self._sparse_coef = None
         return self
 
-    def _model_of(self, traces: list[Any]) -> Hyperplanes:
-        return Hyperplanes(traces)
+    def _make_model(self, traces: list[Trace]) -> LinearModel:
+        return LinearModel.of(traces)
 
     def _keep(self, classes: np.ndarray, model: Any, passes: int) -> None:
         super()._keep(classes, model, passes)
@@ -79,34 +80,65 @@ class _Rosenblatt(_Linear):
 class PerceptronClassifier(_Rosenblatt):
     """The classic perceptron: on a mistake, w += eta0·y·x and b += eta0·y, exactly.
 
-    `tie` says what a score of zero is: a "mistake", "positive" or "negative". `max_iter` caps the
-    passes; None goes on until the run converges or is proved hopeless. `shuffle` draws a new order
-    for each pass from `random_state`. `n_jobs` threads share the classes, if there are over two.
+    Parameters
+    ----------
+    eta0
+        The learning rate.
+    tie
+        Whether a score of zero is a "mistake", "positive" or "negative".
+    max_iter
+        A cap on the passes. None goes on until the run converges or is proved hopeless.
+    shuffle, random_state
+        Whether to draw a new order for each pass, and the seed to draw from.
+    n_jobs
+        The threads that share the classes, if there are over two.
 
+    Examples
+    --------
     >>> PerceptronClassifier().fit([[1], [3]], ["low", "high"]).predict([[0], [5]]).tolist()
     ['low', 'high']
     """
 
-    def _learner(self, points: Matrix | None) -> Perceptron:
+    def _make_learner(self, points: Matrix | None) -> Perceptron:
         return Perceptron(positive(self.eta0, "eta0"), self.tie)
 
 
 class OriginPerceptronClassifier(_ThroughOrigin, _Rosenblatt):
     """`PerceptronClassifier` without a bias: `intercept_` stays zero.
 
+    Parameters
+    ----------
+    eta0
+        The learning rate.
+    tie
+        Whether a score of zero is a "mistake", "positive" or "negative".
+    max_iter, shuffle, random_state, n_jobs
+        As for `PerceptronClassifier`.
+
+    Examples
+    --------
     >>> OriginPerceptronClassifier().fit([[-1, -1], [1, 0], [-1, 10]], [1, -1, 1]).mistakes_
     array([6])
     """
 
-    def _learner(self, points: Matrix | None) -> OriginPerceptron:
+    def _make_learner(self, points: Matrix | None) -> OriginPerceptron:
         return OriginPerceptron(positive(self.eta0, "eta0"), self.tie)
 
 
 class MarginPerceptronClassifier(_ThroughOrigin):
     """Through the origin: w += eta0·y·x while y(w·x) < (1 − epsilon)·gamma·‖w‖, or w·x = 0.
 
-    `gamma` is in the units of X. The other options are those of `PerceptronClassifier`.
+    Parameters
+    ----------
+    gamma, epsilon
+        The margin to aim for, in the units of X, and the share of it that may be missed.
+    eta0
+        The learning rate.
+    max_iter, shuffle, random_state, n_jobs
+        As for `PerceptronClassifier`.
 
+    Examples
+    --------
     >>> MarginPerceptronClassifier(gamma=1).fit([[1, 4], [-1, 4]], [1, 0]).coef_.tolist()
     [[2.0, 0.0]]
     """
@@ -130,5 +162,5 @@ class MarginPerceptronClassifier(_ThroughOrigin):
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def _learner(self, points: Matrix | None) -> MarginPerceptron:
+    def _make_learner(self, points: Matrix | None) -> MarginPerceptron:
         return MarginPerceptron(self.gamma, epsilon=self.epsilon, rate=positive(self.eta0, "eta0"))

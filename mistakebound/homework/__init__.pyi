@@ -1,6 +1,7 @@
 from .course.grading import grade as grade
-from .course.key import Worksheet as Worksheet
-from .course.setting import worksheet as worksheet
+from .course.worksheets import Worksheet as Worksheet
+from .course.worksheets import worksheet as worksheet
+from .evaluation import evaluate as evaluate
 from .floats import float_run as float_run
 from .judgement import check as check
 from .problem import PRESETS as PRESETS
@@ -9,7 +10,6 @@ from .questions.comparison import compare as compare
 from .questions.counts import order_for_counts as order_for_counts
 from .questions.counts import weights_from_counts as weights_from_counts
 from .questions.extremes import all_orders as all_orders
+from .questions.extremes import all_starts as all_starts
 from .questions.perfect import perfect_start as perfect_start
 from .solution import solve as solve
-from .starts import all_starts as all_starts
-from .unit import evaluate as evaluate

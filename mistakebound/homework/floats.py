@@ -5,35 +5,39 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from mistakebound.engine.state import KINDS, MARGIN, RIGHT, TIE, WRONG
 from mistakebound.errors import InputError
 from mistakebound.exact.numbers import nearest
-from mistakebound.families.linear.weights import Weights
-from mistakebound.homework.history import History
+from mistakebound.homework.conventions import (
+    describe_conventions,
+)
 from mistakebound.homework.problem import Problem
-from mistakebound.homework.solution import Worked, steps_record
-from mistakebound.homework.steps import step_cells
-from mistakebound.homework.wording import describe_conventions, describe_outcome
-from mistakebound.text.blocks import ROWS, Block, Table, build_table
+from mistakebound.homework.steps import (
+    Cells,
+    Layout,
+    Steps,
+    Visit,
+    Worked,
+    record_steps,
+    tabulate,
+)
+from mistakebound.homework.weights import (
+    describe_outcome,
+)
+from mistakebound.text.blocks import ROWS, Block, Table
 from mistakebound.text.words import format_count, format_number, format_vector
 
 MOST_WORK = 50_000_000  # multiplications in plain Python: some ten seconds
 
 
-class FloatStep(NamedTuple):
-    """One visit, with the weights after it. Counted as in `Step`."""
+@dataclass(slots=True)
+class FloatStep(Visit):
+    """A visit of the float loop, with the weights after it."""
 
-    visit: int
-    epoch: int
-    row: int
-    y: int
-    score: float
-    kind: str
-    mistakes: int
     w: list[float]
     b: float
 
@@ -54,7 +58,7 @@ class FloatRun(Worked):
 
     @cached_property
     def errors(self) -> list[FloatStep]:
-        return [step for step in self.steps if step.kind != KINDS[RIGHT]]
+        return [step for step in self.steps if step.updated]
 
     @cached_property
     def departure(self) -> int | None:
@@ -74,7 +78,7 @@ class FloatRun(Worked):
             f"{format_count(self.mistakes, 'mistake')} in {format_count(last.epoch + 1, 'pass')}"
         )
         weights = f"w = {format_vector(last.w)}" + f", b = {format_number(last.b)}" * bool(
-            trace.learner.rule.bias
+            trace.learner.bias
         )
         return [
             f"{describe_conventions(trace)}; arithmetic: float64",
@@ -88,12 +92,12 @@ class FloatRun(Worked):
         """Where and why the float loop leaves the exact run."""
         if self.departure is None:
             return "The float loop updates at the same steps as the exact run."
-        exact = History(self.problem.trace).step(self.departure)
-        rounded = next(islice(visits(self.problem), self.departure, None))
+        exact = Steps(self.problem.trace).find_visit(self.departure)
+        rounded = next(islice(_run_loop(self.problem), self.departure, None))
         return (
             f"The float loop leaves the exact run at step {exact.visit + 1:,} "
             f"(pass {exact.epoch + 1:,}, point {exact.row + 1}): the score is exactly "
-            f"{format_number(exact.score)}, {'a' if exact.erred else 'no'} mistake, "
+            f"{format_number(exact.score)}, {'a' if exact.updated else 'no'} mistake, "
             f"but floats give {format_number(rounded.score)}."
         )
 
@@ -111,43 +115,54 @@ class FloatRun(Worked):
             "departure": None if self.departure is None else self.departure + 1,
             "exact": {"mistakes": trace.mistakes, "status": trace.status}
             | {"w": trace.exact_w, "b": trace.exact_b},
-            **steps_record(self._table(self.rows, flat=True)),
+            **record_steps(self._table(self.rows, flat=True)),
         }
 
     def _table(self, rows: int | None, flat: bool) -> Table:
-        X, rule = _dense(self.problem), self.problem.learner.rule
+        X, layout = _list_rows(self.problem), Layout(self.problem.trace, whole=not rows, flat=flat)
 
-        def cells(step: FloatStep) -> dict[str, str]:
-            return step_cells(step, X[step.row], step.w, step.b, rule, whole=not rows, flat=flat)
+        def write(step: FloatStep) -> Cells:
+            offset = {"b": step.b} if self.problem.learner.bias else {}
+            return layout.write_step(step, X[step.row], {"w": step.w} | offset)
 
-        header = list(cells(self.last))
-        return build_table(
-            header, len(self.steps), lambda k: [*cells(self.steps[k]).values()], rows
-        )
+        if not self.steps:
+            return Table(list(write(self.last)), [])
+        return tabulate(len(self.steps), lambda k: write(self.steps[k]), rows)
 
 
-def float_work(problem: Problem) -> int:
+def estimate_work(problem: Problem) -> int:
     """About the multiplications that the float loop needs, if it keeps near the exact run."""
-    return History(problem.trace).visits * (problem.data.d + 10)
+    return problem.trace.needed * (problem.data.d + 10)
 
 
 def float_run(problem: Problem, *, every_visit: bool = False, rows: int | None = ROWS) -> FloatRun:
     """Run the problem in float64, for at most ten times the passes that the exact run needs.
 
+    Parameters
+    ----------
+    problem
+        A `Problem` for the classic, origin or margin perceptron.
+    every_visit
+        Whether the table has a row for every visit, and not only for each mistake.
+    rows
+        The longest table; past it, the middle is left out. None leaves nothing out.
+
+    Examples
+    --------
     >>> gate = Problem([[0, 0], [0, 1], [1, 0], [1, 1]], [0, 0, 0, 1], rate=0.1, tie="positive")
     >>> gate.trace.mistakes, float_run(gate).mistakes
     (11, 8)
     """
     problem.rule("the float loop")
     trace, width = problem.trace, problem.data.d + 10
-    if max(float_work(problem), problem.data.n * width) > MOST_WORK:
+    if max(estimate_work(problem), problem.data.n * width) > MOST_WORK:
         raise InputError(f"the float loop would need more than {MOST_WORK:,} multiplications")
     passes = problem.cap or (10 * trace.epochs + 100 if trace.converged else trace.epochs)
     steps, last, erred_in = [], None, -1
-    for step in islice(visits(problem), 2 * MOST_WORK // width):
+    for step in islice(_run_loop(problem), 2 * MOST_WORK // width):
         if step.epoch == passes:
             break
-        last, erred = step, step.kind != KINDS[RIGHT]
+        last, erred = step, step.updated
         erred_in = step.epoch if erred else erred_in
         if erred or every_visit:
             steps.append(step)
@@ -156,18 +171,14 @@ def float_run(problem: Problem, *, every_visit: bool = False, rows: int | None =
     return FloatRun(problem, steps, last, erred_in < last.epoch and not cut_short, rows)
 
 
-def visits(problem: Problem) -> Iterator[FloatStep]:
+def _run_loop(problem: Problem) -> Iterator[FloatStep]:
     """Each visit of the plain loop, to the end of its first clean pass."""
-    rule, order, X, labels = problem.learner.rule, problem.order, _dense(problem), problem.data.y
+    rule, order, X = problem.rule("the float loop"), problem.order, _list_rows(problem)
     rate, constant, threshold, zone, slope = map(
         nearest, (rule.step, rule.bias, rule.threshold, rule.zone, rule.slope)
     )
-    start, y, spared = (
-        Weights.at(problem.trace.initial, problem.data.d),
-        labels.tolist(),
-        rule.spared,
-    )
-    w, weight = start.w.floats().tolist(), nearest(start.b / (rule.bias or 1))
+    start, y = problem.trace.history.first.classifier, problem.data.y.tolist()
+    w, weight = start.w.tolist(), nearest(start.exact_b / (rule.bias or 1))
     visit = mistakes = 0
     for epoch, rows in enumerate(order.passes(problem.data.n)):
         earlier, held, scoring = mistakes, [], (w, weight)
@@ -178,7 +189,7 @@ def visits(problem: Problem) -> Iterator[FloatStep]:
             if signed < 0:
                 kind = WRONG
             elif signed == 0:
-                kind = RIGHT if y[row] == spared else TIE
+                kind = RIGHT if y[row] == rule.right_at_zero else TIE
             elif signed <= zone or (
                 slope and signed < slope * math.sqrt(_dot(scoring[0], scoring[0]))
             ):
@@ -192,7 +203,9 @@ def visits(problem: Problem) -> Iterator[FloatStep]:
             visit += 1
             if kind != RIGHT and order.restarts:
                 break
-        yield from (step._replace(w=w, b=b) for step in held) if order.batched else held
+        for step in held if order.batched else ():
+            step.w, step.b = w, b
+        yield from held
         if mistakes == earlier:
             return
 
@@ -204,6 +217,6 @@ def _dot(w: list[float], x: list[float]) -> float:
     return total
 
 
-def _dense(problem: Problem) -> list[list[float]]:
+def _list_rows(problem: Problem) -> list[list[float]]:
     X = problem.data.X
     return (X.toarray() if problem.data.matrix.sparse else X).tolist()

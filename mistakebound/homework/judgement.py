@@ -1,27 +1,31 @@
 """Checking an answer."""
 
 from dataclasses import asdict, dataclass
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-
 from mistakebound.errors import InputError
-from mistakebound.families.linear.learner import LinearLearner
-from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.homework.answer import Answer, read_answer
-from mistakebound.homework.explain import first_wrong
-from mistakebound.homework.problem import Problem
-from mistakebound.homework.result import RIGHT, ROUNDED, WRONG, Result
-from mistakebound.homework.slips import Slip, diagnose
-from mistakebound.homework.solution import final_weights
-from mistakebound.homework.variants import hinges
-from mistakebound.homework.wording import (
+from mistakebound.homework.conventions import (
     describe_conventions,
+    list_notes,
+    name_conventions,
+)
+from mistakebound.homework.marking import (
+    RIGHT,
+    ROUNDED,
+    WRONG,
+    Expected,
+    count_weights,
+    find_first_wrong,
+)
+from mistakebound.homework.problem import Problem
+from mistakebound.homework.slips import Slip, diagnose
+from mistakebound.homework.weights import (
     describe_outcome,
     describe_weights,
-    name_conventions,
+    record_weights,
+    shorten,
 )
 from mistakebound.text.blocks import Block
 from mistakebound.text.page import Page
@@ -37,7 +41,7 @@ class Judgement(Page):
 
     problem: Problem
     answer: Answer
-    result: Result
+    expected: Expected
     remarks: list[str]
 
     @cached_property
@@ -45,7 +49,7 @@ class Judgement(Page):
         """Each part given: "right", "rounded" (right to the digits given) or "wrong"."""
         if not self.problem.finished:
             return dict.fromkeys(self.answer.parts, WRONG)
-        return {part: self.result.mark(self.answer, part) for part in self.answer.parts}
+        return {part: self.expected.mark(self.answer, part) for part in self.answer.parts}
 
     @property
     def right(self) -> bool:
@@ -58,7 +62,7 @@ class Judgement(Page):
     @cached_property
     def slips(self) -> list[Slip]:
         """The usual slips that reproduce a wrong answer."""
-        return [] if self.right else diagnose(self.problem, self.result, self.answer)
+        return [] if self.right else diagnose(self.problem, self.expected, self.answer)
 
     @property
     def diagnosis(self) -> str:
@@ -68,10 +72,10 @@ class Judgement(Page):
     @cached_property
     def first_wrong(self) -> tuple[int | None, list[str]]:
         """The first wrong update, from 0, and its arithmetic, if the answer shows one."""
-        if self.right or not isinstance(self.problem.learner, LinearLearner):
+        if self.right:
             return None, []
-        found = first_wrong(self.problem, self.result, self.answer)
-        beyond_trace = found[0] == len(self.result.listed) and not self.problem.finished
+        found = find_first_wrong(self.problem, self.expected, self.answer)
+        beyond_trace = found[0] == len(self.expected.listed) and not self.problem.finished
         return (None, []) if beyond_trace else found
 
     def blocks(self) -> list[Block]:
@@ -87,14 +91,18 @@ class Judgement(Page):
         lines += self.remarks
         if not self.right:
             untraced = self.problem.finished and not self.slips and not self.answer.progression
-            untraced &= isinstance(self.problem.learner, LinearLearner)
+            untraced &= count_weights(self.problem)[0] > 0
             lines += self.first_wrong[1] or [_UNTRACED] * untraced
             lines += [
                 f"Diagnosis: {words}." for words in [s.words for s in self.slips] or [NO_SLIP]
             ]
         if self.problem.finished:
             lines.append(f"The run gives {describe_outcome(trace)}.")
-        return [*lines, describe_conventions(trace), *(hinges(self.problem) if self.right else [])]
+        return [
+            *lines,
+            describe_conventions(trace),
+            *(list_notes(self.problem) if self.right else []),
+        ]
 
     def record(self) -> dict[str, Any]:
         trace, update = self.problem.trace, self.first_wrong[0]
@@ -108,36 +116,33 @@ class Judgement(Page):
             "diagnosis": self.diagnosis,
             "remarks": self.remarks,
             "expected": {"mistakes": trace.mistakes, "status": trace.status}
-            | {"counts": trace.counts.tolist(), **final_weights(trace)},
+            | {"counts": trace.counts.tolist(), **record_weights(trace.classifier)},
             "conventions": name_conventions(trace),
         }
 
     def _comment(self, part: str) -> str:
-        mark, result, claimed = self.marks[part], self.result, getattr(self.answer, part)
+        mark, expected, claimed = self.marks[part], self.expected, getattr(self.answer, part)
         if mark == RIGHT:
             return "right"
         lead = "right as rounded; exactly," if mark == ROUNDED else "wrong; it should be"
         if part == "progression":
-            marks = result.entry_marks(claimed)
+            marks = expected.mark_entries(claimed)
             if mark == ROUNDED:
                 return "right as rounded"
             if WRONG in marks:
                 return f"wrong from entry {len(marks):,}"
-            return (
-                f"wrong; it lists {format_count(len(claimed), 'update')} of {len(result.listed):,}"
-            )
+            listed = format_count(len(claimed), "update")
+            return f"wrong; it lists {listed} of {len(expected.listed):,}"
         if part == "b":
-            return f"{lead} {format_number(result.final[-1])}"
+            return f"{lead} {format_number(shorten(self.problem.learner, expected.final[-1]))}"
         if part == "weights":
             trace = self.problem.trace
-            if isinstance(trace, LinearTrace):
-                return f"{lead} {describe_weights(trace.weights, trace.learner.rule)}"
-            return f"{lead} {format_vector(result.final[: len(claimed)])}"
+            return f"{lead} {describe_weights(trace.learner, trace.classifier)}"
         if part == "mistakes":
-            return f"{lead} {result.mistakes:,}, not {claimed:,}"
+            return f"{lead} {expected.mistakes:,}, not {claimed:,}"
         if part == "counts":
-            return f"{lead} {format_vector(result.counts, 30)}"
-        return f"{lead} {format_points(result.rows)}"
+            return f"{lead} {format_vector(expected.counts, 30)}"
+        return f"{lead} {format_points(expected.rows)}"
 
     def __bool__(self) -> bool:
         return self.right
@@ -154,11 +159,27 @@ def check(
     sequence: Any = None,
     bias_first: bool = False,
 ) -> Judgement:
-    """Judge the parts given, as numbers, lists or typed text.
+    """Judge the parts of an answer that are given, as numbers, lists or typed text.
 
-    A list of weights may end in b, or begin with it if `bias_first`. `progression` has the weights
-    after each update, `counts` the mistakes on each point, and `sequence` the row of each mistake.
+    Parameters
+    ----------
+    problem
+        The `Problem`.
+    mistakes
+        The number of mistakes.
+    progression
+        The weights after each update.
+    weights, b
+        The final weights and offset. Any list of weights may end in b.
+    counts
+        The mistakes on each point.
+    sequence
+        The row of each mistake, in turn.
+    bias_first
+        Whether the lists of weights begin with b.
 
+    Examples
+    --------
     >>> problem = Problem([[-1, -1], [1, 0], [-1, 10]], [1, -1, 1], learner="origin")
     >>> check(problem, mistakes=6, weights="(−6, 5)").right
     True
@@ -167,47 +188,28 @@ def check(
     """
     given = {"mistakes": mistakes, "progression": progression, "weights": weights, "b": b}
     given |= {"counts": counts, "sequence": sequence}
-    if not widths(problem)[0] and (weights is not None or progression is not None):
+    if not count_weights(problem)[0] and (weights is not None or progression is not None):
         raise InputError(f"the {problem.learner.title} has no weights to check; give its counts")
-    answer = read_answer(problem.data.n, widths(problem), bias_first=bias_first, **given)
+    answer = read_answer(problem.data.n, count_weights(problem), bias_first=bias_first, **given)
     return judge(problem, answer)
-
-
-def widths(problem: Problem) -> tuple[int, ...]:
-    """The lengths that a list of weights may have: without b, and with it."""
-    if isinstance(problem.learner, LinearLearner):
-        return problem.data.d, problem.data.d + 1
-    final = final_weights(problem.trace)
-    w, b = (0 if final[name] is None else np.size(final[name]) for name in "wb")
-    return (w, w + b) if b else (w,)
 
 
 def judge(problem: Problem, answer: Answer) -> Judgement:
     trace = problem.trace
     if not (problem.finished or problem.endless):
         raise InputError(f"the answer cannot be judged, as the run was cut short: {trace.reason}")
-    result, remarks = Result.of(problem.trace), []
-    if not isinstance(problem.learner, LinearLearner):
-        known = {part: final_weights(trace)[name] for part, name in (("weights", "w"), ("b", "b"))}
-        known["progression"] = result.weights(1) or None if trace.updates else []
-        if answer.b and np.size(known["b"]) > 1:
-            raise InputError("there is a b for each class; put it last in that class's weights")
-        for part in answer.parts:
-            if known.get(part, True) is None:
-                raise InputError(f"the {problem.learner.title} has no {part} to check")
-    learner, d = problem.learner, widths(problem)[0]
-    bias = (
-        learner.rule.bias
-        if isinstance(learner, LinearLearner)
-        else getattr(learner, "constant", Fraction(0))
-    )
+    expected, remarks = Expected.of(problem.trace), []
+    d, bias = count_weights(problem)[0], trace.classifier.bias
+    if answer.b and (offsets := count_weights(problem)[-1] - d) != 1:
+        several = "there is a b for each class; put it last in that class's weights"
+        raise InputError(several if offsets else f"the {problem.learner.title} has no b to check")
     lists = [*(answer.progression or []), *filter(None, [answer.weights])]
     with_b = any(len(row) > d for row in lists)
     if bias and lists and not with_b and answer.b is None:
         remarks.append("b was not given, so it is not judged.")
     if bias not in (0, 1) and with_b:
         listed = Answer(progression=answer.progression, weights=answer.weights)
-        if result.fits(listed.with_offsets(d, bias)) or not result.fits(listed):
+        if expected.fits(listed.with_offsets(d, bias)) or not expected.fits(listed):
             answer = answer.with_offsets(d, bias)
             remarks.append(
                 f"The last number is read as the weight on the bias input {format_number(bias)}."
@@ -218,6 +220,6 @@ def judge(problem: Problem, answer: Answer) -> Judgement:
             )
     if problem.order.batched and answer.mistakes is not None:
         remarks.append(
-            f"The run's mistakes make {format_count(len(result.listed), 'batch update')}."
+            f"The run's mistakes make {format_count(len(expected.listed), 'batch update')}."
         )
-    return Judgement(problem, answer, result, remarks)
+    return Judgement(problem, answer, expected, remarks)

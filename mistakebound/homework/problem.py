@@ -6,15 +6,17 @@ import dataclasses
 from functools import cached_property
 from typing import Any
 
-from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.typed import parse_labels, parse_list, parse_points
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_choice
-from mistakebound.families.linear.learner import LinearLearner
-from mistakebound.families.linear.rule import LinearRule
+from mistakebound.learner import Learner
 from mistakebound.learners import catalogue
-from mistakebound.runs.run import completed_passes, run, stops_for
+from mistakebound.learners.linear import LinearLearner
+from mistakebound.learners.linear_rule import LinearRule
+from mistakebound.model import ExactRun
+from mistakebound.runs import make_stops, run
+from mistakebound.trace import Trace
 
 _RUN_OPTIONS = {"order", "start", "seed", "w0", "b0", "max_epochs", "epochs", "budget"}
 
@@ -30,10 +32,18 @@ PRESETS: dict[str, dict[str, Any]] = {
 class Problem:
     """Points, labels and conventions, as a sheet gives them.
 
-    X and y are lists or typed text; X may also be a Dataset. `learner` is a name or a learner, and
-    the options are the learner's and those of `mistakebound.run`. A `preset` fills in the
-    conventions of a course.
+    Parameters
+    ----------
+    X, y
+        Lists or typed text. X may also be a Dataset, which has its own labels.
+    preset
+        A name in `PRESETS`, which fills in the conventions of a course.
+    **options
+        `learner`, a name or any learner, your own included; `positive`, the label that is +1;
+        the learner's options; and those of `mistakebound.run`.
 
+    Examples
+    --------
     >>> problem = Problem("(-1,-1), (1,0), (-1,10)", "+1 -1 +1", learner="origin")
     >>> problem.trace.mistakes, problem.but(start=1).trace.mistakes
     (6, 1)
@@ -47,11 +57,11 @@ class Problem:
             self.stated["w0"] = parse_list(self.stated["w0"], "w0")
         self.options = {k: v for k, v in self.stated.items() if k in _RUN_OPTIONS}
         rule = {k: v for k, v in self.stated.items() if k not in _RUN_OPTIONS}
-        self.learner = _learner(rule.pop("learner", "classic"), rule)
-        self.data = _dataset(X, y, positive, self.learner.multiclass and positive is None)
+        self.learner = _make_learner(rule.pop("learner", "classic"), rule)
+        self.data = _make_dataset(X, y, positive, self.learner.multiclass and positive is None)
 
     @cached_property
-    def trace(self) -> Any:
+    def trace(self) -> Trace:
         """The exact run."""
         return run(self.learner, self.data, **self.options)
 
@@ -71,27 +81,37 @@ class Problem:
     def finished(self) -> bool:
         """Whether the run has an answer: it converged, or made all the passes asked for."""
         trace = self.trace
-        return trace.converged or completed_passes(trace, self.order, self.data.n) == self.cap
+        return trace.converged or trace.full_epochs == self.cap
 
     @property
     def endless(self) -> bool:
         """Whether the run is proved to go on for ever."""
         if self.finished or self.cap:
             return False
-        stops = stops_for(self.learner, self.data, self.order, max_epochs=None, budget=1)
-        return self.trace.status == "cycled" or stops.obstacle() is not None
+        stops = make_stops(self.learner, self.data, self.order, max_epochs=None, budget=1)
+        return self.trace.status == "cycled" or stops.prove_endless() is not None
+
+    @property
+    def linear_rule(self) -> LinearRule | None:
+        """The learner's rule, if it is the classic, origin or margin perceptron."""
+        return self.learner.rule if isinstance(self.learner, LinearLearner) else None
 
     def rule(self, purpose: str) -> LinearRule:
-        """The learner's rule, for a purpose that only the linear perceptrons serve."""
-        if not isinstance(self.learner, LinearLearner):
+        """The same, for a purpose that no other learner serves."""
+        if self.linear_rule is None:
             raise InputError(
                 f"{purpose} is for the linear perceptrons, not the {self.learner.title}"
             )
-        return self.learner.rule
+        return self.linear_rule
+
+    def start_run(self) -> ExactRun[Any]:
+        """The learner's exact model, before any update."""
+        initial = self.learner.check_start(self.data, *map(self.options.get, ("w0", "b0")))
+        return self.learner.start_run(self.data, initial, self.order)
 
     def but(self, *, data: Dataset | None = None, **changes: Any) -> Problem:
         """The same problem with some options changed."""
-        options = {"learner": self.learner} | self.options | changes
+        options: dict[str, Any] = {"learner": self.learner} | self.options | changes
         changed = Problem(data or self.data, **options)
         changed.stated = self.stated | changes
         return changed
@@ -101,7 +121,7 @@ class Problem:
         return f"Problem({self.data!r}, learner={self.learner!r}{options})"
 
 
-def _dataset(X: Any, y: Any, positive: Any, multiclass: bool) -> Dataset:
+def _make_dataset(X: Any, y: Any, positive: Any, multiclass: bool) -> Dataset:
     if isinstance(X, Dataset):
         if y is not None or positive is not None:
             raise InputError("a Dataset has its own labels; give neither y nor positive with it")
@@ -113,17 +133,25 @@ def _dataset(X: Any, y: Any, positive: Any, multiclass: bool) -> Dataset:
     return Dataset(points, labels, positive=positive, multiclass=multiclass)
 
 
-def _learner(learner: Any, options: dict[str, Any]) -> Any:
-    built = isinstance(learner, Learner)
-    kind: Any = (
-        type(learner) if built else catalogue()[check_choice(learner, "learner", catalogue())]
-    )
-    fields = {field.name: field for field in dataclasses.fields(kind)}
-    if stray := set(options) - set(fields):
-        raise InputError(f"{min(stray)} is not an option of the {kind.title}")
-    if built:
-        return dataclasses.replace(learner, **options) if options else learner
-    for name, field in fields.items():
-        if field.default is dataclasses.MISSING and name not in options:
+def list_options(learner: Learner) -> set[str]:
+    """The names that `with_options` takes. A user's learner that has a tie rule takes another."""
+    if learner.built_in:
+        return set(learner.declared)
+    return {*learner.declared, *learner.options(), *({"tie"} & set(learner.conventions()))}
+
+
+def _make_learner(learner: str | Learner, options: dict[str, Any]) -> Learner:
+    if isinstance(learner, Learner):
+        _check_options(options, list_options(learner), learner.title)
+        return learner.with_options(**options) if options else learner
+    kind = catalogue()[check_choice(learner, "learner", catalogue())]
+    _check_options(options, set(kind.declared), kind.title)
+    for name, declared in kind.declared.items():
+        if declared.default is dataclasses.MISSING and name not in options:
             raise InputError(f"the {kind.title} needs {name}")
     return kind(**options)
+
+
+def _check_options(options: dict[str, Any], known: set[str], title: str) -> None:
+    if stray := set(options) - known:
+        raise InputError(f"{min(stray)} is not an option of the {title}")

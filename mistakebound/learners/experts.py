@@ -1,72 +1,91 @@
 """Halving and Weighted Majority. Each column of the data is one expert's predictions."""
 
-from __future__ import annotations
-
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
-from mistakebound.core.learner import Imported, Initial, Learner
-from mistakebound.core.margins import require_online
-from mistakebound.core.theorem import Bound, Declined, Setting, Theorem
+from mistakebound.classifiers.powers import WeightedVote, read_vote, read_votes
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, check_choice
-from mistakebound.exact.numbers import Number, fraction
-from mistakebound.families.linear.rule import TIES, tie_in_words
-from mistakebound.text.words import format_number
+from mistakebound.engine.state import State
+from mistakebound.errors import InputError
+from mistakebound.exact.numbers import nearest
+from mistakebound.exact.powers import log_bounds
+from mistakebound.exact.vectors import Point
+from mistakebound.learner import Learner
+from mistakebound.learners.winnow import prove_no_positive_weights
+from mistakebound.model import ExactRun, Initial, Updates
+from mistakebound.options import Option, check_range, option, tie_option
+from mistakebound.theorem import Bound, Declined, Setting, Theorem
 
-if TYPE_CHECKING:
-    from mistakebound.families.multiplicative.experts import ExpertsTrace  # noqa: F401
 
-
-class _Vote(Learner["ExpertsTrace"]):
+class Experts(Learner[WeightedVote, Point]):
     _: KW_ONLY
-    tie: str = "positive"
-    always: bool = False
+    tie: Option[str] = tie_option("positive")
+    always: Option[bool] = option(
+        False,
+        words=lambda always: (
+            "weights change " + ("in every round" if always else "after a mistake")
+        ),
+        help="Penalise wrong experts in every round, not only after a mistake.",
+    )
 
+    first_weight: ClassVar = 1
+    margin_mistakes: ClassVar = False
     scalable: ClassVar = False
-    state_type: ClassVar = Imported("mistakebound.families.multiplicative.experts:ExpertsState")
-    trace_type: ClassVar = Imported("mistakebound.families.multiplicative.experts:ExpertsTrace")
 
-    def __post_init__(self) -> None:
-        self._check_switch("always")
-        _ = self.penalty, self.tie_winner
+    def start(self, d: int) -> WeightedVote:
+        return WeightedVote(np.zeros(d, np.int64), Fraction(0), self.tie_winner)
 
-    @property
-    def penalty(self) -> Fraction:
-        """What a wrong expert's weight is multiplied by."""
-        return Fraction(0)
+    def mistake(self, w: WeightedVote, x: Point, y: int) -> bool:
+        weighty = w.penalties == 0 if not w.beta else np.s_[:]
+        return super().mistake(w, x, y) or (self.always and (read_vote(x)[weighty] != y).any())
 
-    @property
-    def tie_winner(self) -> int:
-        return TIES[check_choice(self.tie, "tie", TIES)]
+    def update(self, w: WeightedVote, x: Point, y: int) -> WeightedVote:
+        return replace(w, penalties=w.penalties + (read_vote(x) != y))
 
-    def initial(self, data: Dataset, w0: Any, b0: Any) -> Initial:
-        initial = super().initial(data, w0, b0)
-        _fewest_errors(data)  # refuses data that is not predictions
+    def check_start(self, data: Dataset, w0: Any = None, b0: Any = None) -> Initial:
+        initial = super().check_start(data, w0, b0)
+        _find_votes(data)  # refuses data that is not predictions
         return initial
 
-    def weight_count(self, data: Dataset) -> int:
-        return 0
-
-    def conventions(self) -> dict[str, str]:
-        beta = {"beta": format_number(self.penalty)} if self.penalty else {}
-        when = "in every round" if self.always else "after a mistake"
-        return beta | {"tie": tie_in_words(self.tie), "weights change": when}
+    def measure(self, data: Dataset) -> NoReturn:
+        raise InputError(f"the bounds of the {self.title} do not rest on a margin")
 
     def sample(self, seed: int) -> Dataset:
         from mistakebound.generators.boolean import advice
 
         return advice(seed=seed)
 
+    def load_kernels(self, run: ExactRun[WeightedVote]) -> State:
+        from mistakebound.learners._compiled.experts import ExpertsState
 
-class Halving(_Vote):
+        return ExpertsState(run, _find_votes(run.data), self.always)
+
+    def apply_updates(self, w: WeightedVote, updates: Updates) -> WeightedVote:
+        rows, visits = np.unique(updates.rows, return_counts=True)
+        return replace(w, penalties=w.penalties + _count_errors(updates.data, visits, rows))
+
+    def follow_weights(
+        self, w: WeightedVote, updates: Updates, at: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        wrong = _find_votes(updates.data)[updates.rows] != updates.data.y[updates.rows, None]
+        penalties = np.cumsum(np.vstack([w.penalties, wrong]), axis=0)[at]
+        return nearest(w.beta) ** penalties, np.zeros(len(at))
+
+
+class Halving(Experts):
     """Follow the majority of the experts that are left. After a mistake, drop the wrong ones.
 
-    With `always`, wrong experts are dropped in every round. The run stops if none is left.
+    If one of N experts is perfect, it makes at most ⌊log₂N⌋ mistakes. With none left, it stops.
 
+    References
+    ----------
+    Littlestone 1988.
+
+    Examples
+    --------
     >>> import mistakebound as mb
     >>> trace = mb.run(Halving(), mb.Dataset([[1, 1, 0, 0], [1, 0, 1, 0]], [0, 0]))
     >>> trace.mistakes, trace.w.tolist(), mb.bounds(trace)[0].bound
@@ -76,6 +95,9 @@ class Halving(_Vote):
     name: ClassVar = "halving"
     title: ClassVar = "Halving algorithm"
 
+    def explain_halt(self, w: WeightedVote) -> str:
+        return "every expert has erred, so none is left to vote" if w.penalties.all() else ""
+
     def theorems(self, setting: Setting) -> list[Theorem]:
         return [Theorem("Halving", halving)]
 
@@ -84,36 +106,41 @@ class Halving(_Vote):
         return [cls(), cls(tie="mistake", always=True)]
 
 
-class WeightedMajority(_Vote):
+class WeightedMajority(Experts):
     """Follow the weighted vote. After a mistake, multiply each wrong expert's weight by `beta`.
 
-    With `always`, that is done in every round. Weights start at 1.
+    If the best of N experts errs m times, it errs at most (ln N + m·ln(1/β))/ln(2/(1 + β)) times.
+
+    References
+    ----------
+    Littlestone and Warmuth 1994.
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> mb.run(WeightedMajority(), mb.Dataset([[1, 0], [0, 1]], [0, 1]), order="once").w.tolist()
+    [0.5, 1.0]
     """
 
-    beta: Number = 0.5
+    beta: Option[Fraction] = option(
+        0.5, check=check_range("1e-9", 0.999999999), help="A wrong expert's factor."
+    )
 
     name: ClassVar = "weighted-majority"
     title: ClassVar = "Weighted Majority algorithm"
 
-    @property
-    def penalty(self) -> Fraction:
-        beta = fraction(self.beta, "beta")
-        if not 1e-9 <= beta <= 1 - 1e-9:
-            raise InputError(f"beta must be between 0 and 1, not {format_number(beta)}")
-        return beta
+    def start(self, d: int) -> WeightedVote:
+        return replace(super().start(d), beta=self.beta)
 
     def theorems(self, setting: Setting) -> list[Theorem]:
-        imperfect = _fewest_errors(setting.data) > 0
+        imperfect = _count_fewest_errors(setting.data) > 0
         return [Theorem("Weighted Majority", weighted_majority, per_pass=imperfect)]
 
-    def obstacle(self, data: Dataset) -> str | None:
-        from mistakebound.families.multiplicative.experts import votes_of
-        from mistakebound.families.multiplicative.theorems import no_positive_weights
-
-        votes = votes_of(data)
+    def prove_endless(self, data: Dataset) -> str | None:
+        votes = _find_votes(data)
         if self.always and (votes != data.y[:, None]).any():
             return "an expert errs, so the weights change in every pass"
-        return no_positive_weights(Dataset(votes, data.labels), Fraction(0), self.tie_winner)
+        return prove_no_positive_weights(Dataset(votes, data.labels), Fraction(0), self.tie_winner)
 
     @classmethod
     def examples(cls) -> list[Self]:
@@ -122,31 +149,37 @@ class WeightedMajority(_Vote):
 
 def halving(setting: Setting) -> Bound:
     """M ≤ ⌊log₂N⌋ if one of N experts is perfect: a mistake drops at least half of those left."""
-    require_online(setting)
-    if _fewest_errors(setting.data):
+    setting.require_online()
+    if _count_fewest_errors(setting.data):
         raise Declined("no expert is right on every row")
     value = Fraction(setting.data.d.bit_length() - 1)
     return Bound(value, value, f"⌊log₂N⌋, with N = {setting.data.d:,} experts")
 
 
-def weighted_majority(setting: Setting) -> Bound:
+def weighted_majority(setting: Setting[WeightedMajority]) -> Bound:
     """M ≤ (ln N + m·ln(1/β))/ln(2/(1 + β)), where the best expert errs m times in all the passes.
 
     At a mistake, half the weight or more is wrong, so the total shrinks to (1 + β)/2 of itself or
     less. It starts at N, and stays above the best expert's β^m.
     """
-    from mistakebound.exact.powers import log_bounds
-
-    require_online(setting)
-    data, beta = setting.data, setting.learner.penalty
-    errors = _fewest_errors(data, setting.visits_per_pass()) * (setting.passes or 0)
+    setting.require_online()
+    data, beta = setting.data, setting.learner.beta
+    errors = _count_fewest_errors(data, setting.visits_per_pass()) * (setting.passes or 0)
     experts, loss, gain = map(log_bounds, (Fraction(data.d), 1 / beta, 2 / (1 + beta)))
     low, high = ((experts[side] + errors * loss[side]) / gain[1 - side] for side in (0, 1))
     basis = f"(ln N + m·ln(1/β))/ln(2/(1 + β)), with N = {data.d:,} and m = {errors:,}"
     return Bound(low, high, basis, vacuous=bool(errors) and high >= setting.rounds)
 
 
-def _fewest_errors(data: Dataset, visits: np.ndarray | None = None) -> int:
-    from mistakebound.families.multiplicative.experts import errors_of
+def _count_fewest_errors(data: Dataset, visits: np.ndarray | None = None) -> int:
+    return int(_count_errors(data, np.ones(data.n) if visits is None else visits).min())
 
-    return int(errors_of(data, np.ones(data.n) if visits is None else visits).min())
+
+def _count_errors(data: Dataset, visits: np.ndarray, rows: Any = np.s_[:]) -> np.ndarray:
+    """Each expert's errors, given how often each of these rows is counted."""
+    agreement = (visits * data.y[rows]) @ _find_votes(data)[rows]
+    return ((visits.sum() - agreement) / 2).astype(np.int64)
+
+
+def _find_votes(data: Dataset) -> np.ndarray:
+    return data.remember("votes", lambda: read_votes(data.matrix))

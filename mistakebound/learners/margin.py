@@ -1,66 +1,81 @@
 """Margin Perceptron, which also updates on points that it gets right by too little."""
 
-from dataclasses import KW_ONLY, replace
+from dataclasses import KW_ONLY
 from decimal import Decimal, localcontext
 from fractions import Fraction
 from functools import cache, cached_property
 from typing import Any, ClassVar, Self
 
-from mistakebound.core.theorem import UNDECIDED, Bound, Declined, Setting, Theorem
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds
-from mistakebound.families.linear.learner import LinearLearner
-from mistakebound.families.linear.novikoff import epoch_theorem
-from mistakebound.families.linear.rule import LinearRule
+from mistakebound.exact.numbers import nearest, positive, root_bounds
 from mistakebound.geometry import Geometry, measure
-from mistakebound.text.words import format_number
+from mistakebound.learners.linear import LinearLearner, bound_epochs, rate_option
+from mistakebound.learners.linear_rule import LinearRule
+from mistakebound.options import Option, check_range, option
+from mistakebound.theorem import UNDECIDED, Bound, Declined, Setting, Theorem
 
 
 class MarginPerceptron(LinearLearner):
     """Through the origin: w += rate·y·x while y(w·x) < (1 − epsilon)·gamma·‖w‖, or w·x = 0.
 
     It counts its first update and does not rescale the data, so its bound reads 8R²/γ².
+    `MarginPerceptron.suited(data)`, like the command line, takes the data's own margin as gamma.
+
+    References
+    ----------
+    Blum's lecture notes, which scale the examples to length 1. The sharper bound is proved here.
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> trace = mb.run(MarginPerceptron(1), mb.Dataset([[1, 4], [-1, 4]], [1, -1]))
+    >>> trace.w.tolist(), mb.bounds(trace)[0].bound
+    ([2.0, 0.0], 136.0)
     """
 
-    gamma: Number
+    gamma: Option[Fraction] = option(
+        check=positive, scales=1, help="The margin γ that it aims for."
+    )
     _: KW_ONLY
-    epsilon: Number = 0.5
-    rate: Number = 1
+    epsilon: Option[Fraction] = option(
+        0.5, check=check_range("1e-9", 1), help="Update below a margin of (1 − ε)γ."
+    )
+    rate: Option[Fraction] = rate_option()
 
     name: ClassVar = "margin"
     title: ClassVar = "Margin Perceptron"
 
     @cached_property
     def rule(self) -> LinearRule:
-        epsilon = fraction(self.epsilon, "epsilon")
-        if not Fraction(1, 10**9) <= epsilon <= 1:
-            raise InputError(f"epsilon must be from 1e-9 to 1, not {format_number(epsilon)}")
-        slope = (1 - epsilon) * positive(self.gamma, "gamma")
-        return LinearRule(step=positive(self.rate, "rate"), slope=slope)
+        return LinearRule(self.rate, slope=(1 - self.epsilon) * self.gamma)
 
     def theorems(self, setting: Setting) -> list[Theorem]:
         theorems = [Theorem("Margin Perceptron", textbook), Theorem("Sharp margin bound", sharp)]
         if setting.initial.w is None:
-            return [*theorems, epoch_theorem(sharp)]
+            return [*theorems, bound_epochs(sharp)]
         started = Theorem("Margin Perceptron with initial weights", from_start)
-        return [*theorems, started, epoch_theorem(from_start)]
+        return [*theorems, started, bound_epochs(from_start)]
 
-    def geometry(self, setting: Setting) -> Geometry:
-        return _geometry(setting)
+    def require_margin(self, setting: Setting[LinearLearner]) -> Geometry:
+        """The data's geometry, provided that its margin is at least the learner's γ."""
+        geometry = setting.require_margin()
+        setting.require_online()
+        least, most = geometry.margin_squared
+        if self.gamma**2 > most:
+            margin = f"the data's margin, {geometry.margin!r}"
+            raise Declined(f"the learner's γ = {nearest(self.gamma)!r} is above {margin}")
+        if self.gamma**2 > least:
+            reason = "the learner's γ lies inside the bracket of the data's margin"
+            raise Declined(reason, UNDECIDED)
+        return geometry
 
-    def obstacle(self, data: Dataset) -> str | None:
-        geometry = measure(data, bias=False)
+    def prove_endless(self, data: Dataset) -> str | None:
+        geometry = self.measure(data)
         if geometry.separable and geometry.margin_squared[1] < self.rule.slope**2:
             needed = nearest(self.rule.slope)
             return f"it needs a margin of {needed:.7g}, and the data's is {geometry.margin:.7g}"
-        return super().obstacle(data)
-
-    def scaled(self, factor: Fraction) -> Self:
-        return replace(self, gamma=fraction(self.gamma) * factor)
-
-    def conventions(self) -> dict[str, str]:
-        return {"bias": "none", "tie": "score 0 is a mistake"} | super().conventions()
+        return super().prove_endless(data)
 
     @classmethod
     def suited(cls, data: Dataset, **options: Any) -> Self:
@@ -75,29 +90,33 @@ class MarginPerceptron(LinearLearner):
         return [cls(0.1), cls(0.05, epsilon=0.25, rate=0.1)]
 
 
-def textbook(setting: Setting) -> Bound:
+def textbook(setting: Setting[MarginPerceptron]) -> Bound:
     """M ≤ 2R²/(εγ)², which is the textbook's 8R²/γ² at ε = ½. It follows from `sharp`."""
-    constant = 2 / fraction(setting.learner.epsilon) ** 2
-    return _multiple(setting, constant, constant)
+    constant = 2 / setting.learner.epsilon**2
+    return _scale_bound(setting, constant, constant)
 
 
-def sharp(setting: Setting) -> Bound:
+def sharp(setting: Setting[MarginPerceptron]) -> Bound:
     """M ≤ s·R²/γ², with s = 2.513 at ε = ½ (see `sharp_constant`), first update counted.
 
     At R = 1 an update raises q = ‖w‖² by at most 1 + 2θγ√q, so it raises the concave
     G(q) = ∫dq/(1 + 2θγ√q) by at most 1. As q ≥ (Mγ)², G(M²γ²) ≤ M, which says Mγ² ≤ s.
     """
-    return _multiple(setting, *sharp_constant(fraction(setting.learner.epsilon)))
+    return _scale_bound(setting, *sharp_constant(setting.learner.epsilon))
 
 
-def from_start(setting: Setting) -> Bound:
+def from_start(setting: Setting[MarginPerceptron]) -> Bound:
     """M ≤ 2(‖v‖ + max(‖v‖, L + R))/(εγ) from v = w₀/rate, where L = R²/(εγ).
 
     Once the norm is past L, an update raises it by at most (1 − ε)γ + R²/(2L) = γ − εγ/2, while
     its part along the separator, at least −‖v‖ to begin with, rises by γ.
     """
-    geometry, learner, w0 = _geometry(setting), setting.learner, setting.initial.w
-    gap = fraction(learner.epsilon) * fraction(learner.gamma)
+    geometry, learner, w0 = (
+        setting.learner.require_margin(setting),
+        setting.learner,
+        setting.initial.w,
+    )
+    gap = learner.epsilon * learner.gamma
     norms = root_bounds(w0.dot(w0) / learner.rule.step**2 if w0 else Fraction(0))
     low, high = (
         2 * (norm + max(norm, square / gap + root_bounds(square)[side])) / gap
@@ -127,24 +146,10 @@ def sharp_constant(epsilon: Fraction) -> tuple[Fraction, Fraction]:
     return low, high
 
 
-def _multiple(setting: Setting, low: Fraction, high: Fraction) -> Bound:
-    geometry, gamma = _geometry(setting), fraction(setting.learner.gamma)
+def _scale_bound(setting: Setting[MarginPerceptron], low: Fraction, high: Fraction) -> Bound:
+    geometry, gamma = setting.learner.require_margin(setting), setting.learner.gamma
     if setting.initial.w is not None:
         raise Declined("it does not cover initial weights")
     least, most = (square / gamma**2 for square in geometry.radius_squared)
     numbers = f"R = {geometry.radius:.7g} and the learner's γ = {nearest(gamma):.7g}"
     return Bound(low * least, high * most, f"{nearest(high):.4g}R²/γ², with {numbers}")
-
-
-def _geometry(setting: Setting) -> Geometry:
-    """The data's geometry, provided that its margin is at least the learner's γ."""
-    geometry, gamma = setting.geometry(), fraction(setting.learner.gamma)
-    if setting.order.batched:
-        raise Declined("it does not cover batch updates")
-    least, most = geometry.margin_squared
-    if gamma**2 > most:
-        margin = f"the data's margin, {geometry.margin!r}"
-        raise Declined(f"the learner's γ = {nearest(gamma)!r} is above {margin}")
-    if gamma**2 > least:
-        raise Declined("the learner's γ lies inside the bracket of the data's margin", UNDECIDED)
-    return geometry

@@ -5,6 +5,7 @@ The page's script only draws what is worked out here.
 
 import json
 from importlib.resources import files
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,14 +19,14 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D
 from PIL import Image
 
-from mistakebound.core.trace import Trace
 from mistakebound.plot import style
 from mistakebound.plot.frames import Animation, Frame, build_animation
 from mistakebound.plot.projection import clip_line, clip_sides
 from mistakebound.plot.scatter import Group, draw_points, draw_regions, draw_sides
 from mistakebound.plot.style import GREY, INK, escape, get_look
-from mistakebound.plot.traces import describe_bound, describe_conventions, describe_run
+from mistakebound.plot.traces import describe_bound, describe_conventions, describe_run, name_update
 from mistakebound.text.words import format_rounded
+from mistakebound.trace import Trace
 
 _GIF_FRAMES = 80
 _PAGE_FRAMES = 2_000
@@ -38,13 +39,15 @@ def write_gif(trace: Trace, path: Path) -> None:
     canvas, ax = FigureCanvasAgg(figure), figure.subplots()
     style.label_figure(figure, describe_run(trace))
     points = draw_points(ax, animation.groups, animation.plane, animation.window)
-    ax.plot([], [], "o", markersize=9, label="the mistake", **style.RING)
+    ax.plot([], [], "o", markersize=9, label=f"the {name_update(trace)}", **style.RING)
     if any(frame.line is not None for frame in animation.frames):
         ax.plot([], [], color=INK, label="boundary after it")
         if animation.frames[0].across is None:
             ax.plot([], [], "--", color=GREY, label="in the frame before")
     style.label_axes(ax, *animation.plane.names, legend="below")
-    caption = ax.set_title("Start\nx\nw", fontsize="medium", loc="left", **style.AS_WRITTEN)
+    height = max(2, *(len(frame.details) for frame in animation.frames))
+    room = "Start\nx" + "\nw" * (height - 1)
+    caption = ax.set_title(room, fontsize="medium", loc="left", **style.AS_WRITTEN)
 
     # The axes are laid out and drawn once; each frame adds only what changes.
     caption.set_alpha(0)
@@ -53,11 +56,9 @@ def write_gif(trace: Trace, path: Path) -> None:
     canvas.draw()
     caption.set_alpha(1)
     background, images = canvas.copy_from_bbox(figure.bbox), []
-    for before, frame in zip(
-        [animation.frames[0], *animation.frames], animation.frames, strict=False
-    ):
+    for before, frame in pairwise([animation.frames[0], *animation.frames]):
         canvas.restore_region(background)
-        lines = [frame.heading, *frame.details, "", ""][:3]
+        lines = [frame.heading, *frame.details, *[""] * (height - len(frame.details))]
         caption.set_text("\n".join(escape(words, 72) for words in lines))
         places = animation.plane.points
         if frame.across is not None:
@@ -105,6 +106,7 @@ def write_page(trace: Trace, path: Path) -> None:
     run = {
         "title": title,
         "summary": summary,
+        "ring": f"the {name_update(trace)}",
         "notes": [
             *[f"Shown: {len(animation.frames) - 1:,} of the {_count_updates(trace):,} updates."]
             * sampled,

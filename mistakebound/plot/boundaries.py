@@ -1,17 +1,14 @@
 """The data in its own space, with the boundaries that a run drew through it."""
 
-from typing import Any
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from mistakebound.core.trace import Trace
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError, check_whole
 from mistakebound.exact.numbers import nearest
-from mistakebound.geometry import Geometry, measure
+from mistakebound.geometry import Measurement, measure
 from mistakebound.plot import style
 from mistakebound.plot.projection import (
     Projection,
@@ -30,8 +27,9 @@ from mistakebound.plot.scatter import (
     predict_grid,
 )
 from mistakebound.plot.style import GREEN, GREY, INK
-from mistakebound.plot.traces import describe_run, history, is_linear
+from mistakebound.plot.traces import WeightPath, describe_run, is_euclidean, sample_path
 from mistakebound.text.words import format_number, format_rounded
+from mistakebound.trace import Trace
 
 
 def boundary(
@@ -45,7 +43,9 @@ def boundary(
     """Draw the points, a run's boundaries, the largest margin and the radius.
 
     With more than two features, the view is the plane that holds the normals of the last boundary
-    and the best separator, so both are true lines. Other learners show where they predict what.
+    and the best separator, so both are true lines. A learner that does not predict by one
+    hyperplane shows where it predicts what. The margin and radius are drawn only if they are those
+    of the learner's bound.
 
     Parameters
     ----------
@@ -78,33 +78,23 @@ def boundary(
         raise InputError(f"expected a trace or a Dataset, not {type(source).__name__}")
     trace, data = (source, source.data) if isinstance(source, Trace) else (None, source)
     earlier = check_whole(earlier, "earlier")
-    past = history(trace, max(earlier + 2, 4) if data.d <= 2 else 4) if is_linear(trace) else None
-    geometry = _measure_margin(trace, data) if margin else None
+    past = None
+    if trace and trace.classifier.planar:
+        past = sample_path(trace, max(earlier + 2, 4) if data.d <= 2 else 4)
+    euclidean = not trace or is_euclidean(trace)
+    geometry = _measure_margin(trace, data) if margin and euclidean else None
     u = None if geometry is None else geometry.separator
     normals = {"w": past and past.w[-1], "the best separator": None if u is None else u[: data.d]}
     plane = project(data, normals)
-    reach = _measure_radius(data, plane.unit) if radius and (past or not trace) else 0.0
-    through_origin = bool(trace and past and not trace.learner.rule.bias)
+    reach = _measure_radius(data, plane.unit) if radius and euclidean else 0.0
+    through_origin = bool(trace and past and not trace.classifier.bias)
     window = plane.fit_window(reach, origin=through_origin)
 
     ax = style.get_axes(ax, (6.0, 6.4))
-    classes = group_classes(data, keep=geometry.support.tolist() if geometry else ())
+    classes = group_classes(data, keep=geometry.support if geometry else ())
     draw_points(ax, classes, plane, window)
     if trace and past:
-        line = plane.project_line(past.w[-1], past.b[-1])
-        draw_sides(ax, line, past.b[-1], window)
-        name = "final boundary" if trace.converged else f"boundary when {trace.status}"
-        ends = clip_line(line, window)
-        if len(ends):
-            ax.plot(*ends.T, color=INK, linewidth=1.8, zorder=2.5, label=name, gid="boundary")
-        else:
-            style.add_note(ax, "w = 0: no boundary" if line is None else f"{name}: out of view")
-        if data.d <= 2 and earlier:
-            lines = [
-                plane.project_line(w, b) for w, b in zip(past.w[:-1], past.b[:-1], strict=True)
-            ]
-            every = trace.updates <= earlier + (not past.w[0].any())
-            _draw_earlier(ax, lines[-earlier:], every, window)
+        _draw_boundaries(ax, trace, past, plane, window, earlier if data.d <= 2 else 0)
     elif trace:
         _draw_predictions(ax, trace, classes, plane, window)
     if geometry:
@@ -115,11 +105,26 @@ def boundary(
     return style.label_axes(ax, *plane.names, title, legend="below")
 
 
+def _draw_boundaries(
+    ax: Axes, trace: Trace, past: WeightPath, plane: Projection, window: Window, earlier: int
+) -> None:
+    *lines, last = map(plane.project_line, past.w, past.intercepts)
+    draw_sides(ax, last, past.intercepts[-1], window)
+    name = "final boundary" if trace.converged else f"boundary when {trace.status}"
+    if len(ends := clip_line(last, window)):
+        ax.plot(*ends.T, color=INK, linewidth=1.8, zorder=2.5, label=name, gid="boundary")
+    else:
+        style.add_note(ax, "w = 0: no boundary" if last is None else f"{name}: out of view")
+    if earlier:
+        every = trace.updates <= earlier + (not past.w[0].any())
+        _draw_earlier(ax, lines[-earlier:], every, window)
+
+
 def _draw_predictions(
     ax: Axes, trace: Trace, drawn: list[Group], plane: Projection, window: Window
 ) -> None:
     data = trace.data
-    if (predicted := predict_grid(trace, plane, window, halvings=4)) is None:
+    if (predicted := predict_grid(trace, trace.updates, plane, window, halvings=4)) is None:
         rows = np.concatenate([group.rows for group in drawn])
         wrong = rows[trace.predict(data.take(rows)) != data.y[rows]]
         label = f"predicted wrongly: {len(wrong):,}"
@@ -129,7 +134,7 @@ def _draw_predictions(
     ax.plot([], [], color=INK, linewidth=1, label="boundary" + " so far" * (not trace.converged))
 
 
-def _draw_earlier(ax: Axes, lines: list[Any], every: bool, window: Window) -> None:
+def _draw_earlier(ax: Axes, lines: list[np.ndarray | None], every: bool, window: Window) -> None:
     segments = [ends for line in lines if len(ends := clip_line(line, window))]
     if segments:
         shades = [to_rgba(INK, alpha) for alpha in np.linspace(0.5, 0.12, len(segments))[::-1]]
@@ -139,17 +144,17 @@ def _draw_earlier(ax: Axes, lines: list[Any], every: bool, window: Window) -> No
         ax.plot([], [], color=GREY, linewidth=0.8, label=f"earlier ones{sample} (darker is later)")
 
 
-def _measure_margin(trace: Trace | None, data: Dataset) -> Geometry | None:
+def _measure_margin(trace: Trace | None, data: Dataset) -> Measurement | None:
     """The margin that the run's bound uses; for bare data, through the origin if that works."""
     if trace:
-        return measure(data, bias=abs(trace.learner.rule.bias)) if is_linear(trace) else None
+        return trace.learner.measure(data)
     if data.labels.multiclass:
         return None
     geometry = measure(data, bias=False)
     return geometry if geometry.separable else measure(data, bias=True)
 
 
-def _draw_margin(ax: Axes, geometry: Geometry, plane: Projection, window: Window) -> None:
+def _draw_margin(ax: Axes, geometry: Measurement, plane: Projection, window: Window) -> None:
     if (u := geometry.separator) is None:
         how = "" if geometry.bias else " through the origin"
         style.add_note(ax, f"not separable{how}" if geometry.witness else "margin not certified")
@@ -172,7 +177,9 @@ def _measure_radius(data: Dataset, unit: float) -> float:
     return float(np.sqrt((rows * rows).sum(axis=1).max()))
 
 
-def _draw_radius(ax: Axes, data: Dataset, reach: float, unit: float, geometry: Any) -> None:
+def _draw_radius(
+    ax: Axes, data: Dataset, reach: float, unit: float, geometry: Measurement | None
+) -> None:
     radius = format_rounded(reach * unit)
     label = f"radius R = {radius}"
     if geometry and geometry.bias:
@@ -193,5 +200,5 @@ def _draw_radius(ax: Axes, data: Dataset, reach: float, unit: float, geometry: A
     ax.plot(*outline, ":", color=GREY, linewidth=1.2, label=label, gid="radius")
 
 
-def _describe_bias(geometry: Geometry) -> str:
+def _describe_bias(geometry: Measurement) -> str:
     return f" with {format_number(geometry.bias)} appended" if geometry.bias else ""

@@ -3,17 +3,12 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from mistakebound.core.trace import Trace
 from mistakebound.plot import style
 from mistakebound.plot.style import BLUE
-from mistakebound.plot.traces import (
-    check_trace,
-    choose_checkpoints,
-    describe_run,
-    judge_mistakes,
-    mark_mistakes,
-)
+from mistakebound.plot.traces import choose_checkpoints, describe_run, judge_mistakes
+from mistakebound.runs import check_trace
 from mistakebound.text.words import format_rounded
+from mistakebound.trace import Trace
 
 _BARS, _BINS = 60, 400
 
@@ -55,7 +50,7 @@ def cumulative(
     colour, dashes = style.get_look(drawn)[0], style.DASHES[drawn % len(style.DASHES)]
     k = choose_checkpoints(trace.mistakes, 4_000)[1:]
     seen, made = (
-        [0, *(trace.steps[mark_mistakes(trace)][k - 1] + 1), trace.visits],
+        [0, *(trace.steps[trace.erred][k - 1] + 1), trace.visits],
         [0, *k, trace.mistakes],
     )
     name = style.escape(trace.learner.title if label is None else label)
@@ -99,7 +94,7 @@ def per_pass(trace: Trace, *, ax: Axes | None = None) -> Axes:
     >>> [int(bar.get_height()) for bar in ax.patches]
     [2, 0]
     """
-    passes, epochs = check_trace(trace).passes[mark_mistakes(trace)], trace.epochs
+    passes, epochs = check_trace(trace).passes[trace.erred], trace.epochs
     ax = style.get_axes(ax)
     if epochs <= _BARS:
         counts = np.bincount(passes, minlength=epochs)

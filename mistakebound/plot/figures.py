@@ -8,29 +8,29 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mistakebound.core.theorem import VIOLATED
-from mistakebound.core.trace import Trace
 from mistakebound.errors import InputError, quote
 from mistakebound.plot import style
 from mistakebound.plot.animation import write_gif, write_page
 from mistakebound.plot.boundaries import boundary
 from mistakebound.plot.counts import cumulative, per_pass
-from mistakebound.plot.proofs import proof
+from mistakebound.plot.proofs import has_proof, proof
 from mistakebound.plot.style import GREY, INK, RED, escape
 from mistakebound.plot.sweeps import UNFINISHED, against_bound, read_runs, spread
-from mistakebound.plot.traces import check_trace, describe_conventions, describe_run, is_linear
+from mistakebound.plot.traces import describe_conventions, describe_run
 from mistakebound.plot.weights import weight_path
+from mistakebound.runs import check_trace
 from mistakebound.storage import PathLike, replacing
+from mistakebound.sweeps.replay import replay
+from mistakebound.sweeps.report import Report
 from mistakebound.text.words import format_rounded
-
-if TYPE_CHECKING:
-    from mistakebound.sweeps.report import Report
+from mistakebound.theorem import VIOLATED
+from mistakebound.trace import Trace
 
 REPORT_FILES = ("bounds.png", "orderings.png", "proof.png")
 _FIGURES: dict[str, dict[str, Any]] = {
@@ -99,7 +99,7 @@ def report_figures(report: Report) -> dict[str, Figure]:
     >>> list(mb.plot.report_figures(report))
     ['bounds', 'orderings', 'proof']
     """
-    if not hasattr(report, "skipped"):
+    if not isinstance(report, Report):
         raise InputError(f"expected the report of verify, not {type(report).__name__}")
     table = read_runs(report)
     table["share"] = table["mistakes"].astype(float) / table["sharpest"].astype(float)
@@ -198,8 +198,6 @@ def _draw_orderings(report: Report, table: Any) -> Figure:
 
 
 def _draw_proof(report: Report, table: Any) -> Figure:
-    from mistakebound.sweeps.replay import replay
-
     figure = Figure((12, 6.8))
     place = {"left": 0.08, "right": 0.97, "top": 0.89, "bottom": 0.25, "wspace": 0.2}
     left, right = figure.subplots(1, 2, gridspec_kw=place)
@@ -308,9 +306,12 @@ def run_figure(trace: Trace) -> Figure:
     >>> len(mb.plot.run_figure(trace).axes)
     5
     """
-    if is_linear(check_trace(trace)):
+    if has_proof(check_trace(trace)):
         figure = Figure((15, 9), layout="constrained")
         panels = figure.subplot_mosaic("bbwwpp;ccceee", height_ratios=[2, 1])
+    elif trace.weighs_features:
+        figure = Figure((11.5, 9), layout="constrained")
+        panels = figure.subplot_mosaic("bw;ce", height_ratios=[2, 1])
     else:
         figure = Figure((11.5, 7), layout="constrained")
         panels = figure.subplot_mosaic("bc;be")

@@ -1,25 +1,25 @@
 """A run as a sequence of frames, for the animation and the page alike. Rows count from 1 here."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
-from mistakebound.core.trace import Trace
-from mistakebound.engine.record import arrays_of
 from mistakebound.engine.state import KINDS
 from mistakebound.exact.dense import densify
-from mistakebound.families.linear.trace import LinearTrace
 from mistakebound.plot.projection import Projection, Window, measure_lengths, project
 from mistakebound.plot.scatter import Group, group_classes, predict_grid
 from mistakebound.plot.style import append_unit
-from mistakebound.plot.traces import EXACT_VALUES, History, choose_moments, history, is_linear
+from mistakebound.plot.traces import WeightPath, choose_moments, name_update, sample_path
 from mistakebound.text.words import cut_text, format_equality
+from mistakebound.trace import Trace
 
 _POINTS = 1_000
 _MOVING_VALUES = 400_000  # positions stored for points that move from frame to frame
 _REGION_FRAMES, _REPLAYED_FRAMES = 60, 200  # other learners are worked out afresh for each frame
-_LISTED = 6
+_LISTED, _LISTED_CLASSES = 6, 10
+_EXACT_VALUES = 20_000  # updates times features, up to which a hyperplane is written exactly
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,41 +54,31 @@ def build_animation(trace: Trace, most: int) -> Animation:
     boundary stays put, and the points move to their true distances from it.
     """
     data, plane = trace.data, project(trace.data, {})
-    moving = is_linear(trace) and data.d > 2
+    planar = trace.classifier.planar
+    moving = planar and data.d > 2
     if moving:
         most = min(most, _MOVING_VALUES // min(data.n, _POINTS))
-    elif not is_linear(trace):
+    elif not planar:
         most = min(most, _REGION_FRAMES if data.d <= 2 else _REPLAYED_FRAMES)
-    past = history(trace, most) if is_linear(trace) else None
+    past = sample_path(trace, most) if planar else None
     frames = _list_frames(trace, past.k if past else choose_moments(trace, most))
     classes = group_classes(data, _POINTS, keep=np.concatenate([frame.rows for frame in frames]))
     drawn = np.concatenate([group.rows for group in classes])
-    window = plane.fit_window(origin=bool(past and not moving and not trace.learner.rule.bias))
-    if past and is_linear(trace):
-        frames = [
-            replace(
-                f,
-                details=[*f.details, words],
-                line=plane.project_line(w, b),
-                everywhere=int(np.sign(b)),
-            )
-            for f, words, w, b in zip(
-                frames, _describe_weights(trace, past), past.w, past.b, strict=True
-            )
-        ]
-        if moving:
-            return _move_points(trace, past, Animation(plane, window, classes, drawn, frames))
+    window = plane.fit_window(origin=planar and not moving and not trace.classifier.bias)
+    if past:
+        frames = list(_add_lines(trace, frames, past, plane))
     else:
-        frames = [_replay(_until(trace, frame.k), frame, plane, window) for frame in frames]
-    return Animation(plane, window, classes, drawn, frames)
+        frames = [_add_regions(trace, frame, plane, window) for frame in frames]
+    animation = Animation(plane, window, classes, drawn, frames)
+    return _move_points(trace, past, animation) if past and moving else animation
 
 
 def _list_frames(trace: Trace, counts: np.ndarray) -> list[Frame]:
     passes, total = trace.passes, f"{trace.updates:,}" + " so far" * (not trace.converged)
-    noun = "Mistake" if trace.updates == trace.mistakes else "Update"
+    noun = name_update(trace).capitalize()
     frames = [Frame(0, np.zeros(0, int), "Start", [])]
     for k in counts[1:].tolist():
-        first = int(np.searchsorted(passes, passes[k - 1])) if trace.order.batched else k - 1
+        first = int(trace.made_before[k - 1])
         rows, where = trace.indices[first:k], f"pass {passes[k - 1] + 1:,}"
         if len(rows) > 1:
             heading = f"{noun}s {first + 1:,} to {k:,} of {total}: {where}, in one update"
@@ -104,43 +94,55 @@ def _list_frames(trace: Trace, counts: np.ndarray) -> list[Frame]:
     return frames
 
 
-def _describe_weights(trace: LinearTrace, past: History) -> list[str]:
-    """The weights in each frame, exactly if the run is short."""
-    rule, initial, d = trace.learner.rule, trace.initial, trace.data.d
-    exact = trace.mistakes * d <= EXACT_VALUES
-    ws = past.w[:, : _LISTED + 1].tolist()
-    ws[0] = (
-        [Fraction(0)] * len(ws[0]) if initial.w is None else initial.w[: _LISTED + 1].fractions()
-    )
-    if exact and trace.mistakes:
-        progression = trace.exact_progression
-        ws[1:] = [progression[k - 1] for k in past.k[1:]]
-    if trace.data.matrix.values.size <= EXACT_VALUES:
-        ws[-1] = trace.weights.w[: _LISTED + 1].fractions()
-    net = np.concatenate([[0], np.cumsum(trace.data.y[trace.indices])])[past.k].tolist()
-    offsets = [format_equality("b", initial.b + rule.offset_step * n) for n in net]
-    return [
-        format_equality("w", w, _LISTED) + f", {b}" * bool(rule.bias)
-        for w, b in zip(ws, offsets, strict=True)
-    ]
+def _add_lines(
+    trace: Trace, frames: list[Frame], past: WeightPath, plane: Projection
+) -> Iterator[Frame]:
+    """Each frame with its hyperplane, which is written exactly where that is quick."""
+    short = trace.updates * trace.data.d <= _EXACT_VALUES
+    ends = (0, trace.updates) if trace.data.matrix.values.size <= _EXACT_VALUES else (0,)
+    for frame, w, b, intercept in zip(frames, past.w, past.b, past.intercepts, strict=True):
+        if short or frame.k in ends:
+            numbers = trace.history.find_classifier(frame.k).list_numbers(_LISTED + 1)
+        else:
+            numbers = {"w": w[: _LISTED + 1].tolist()} | ({"b": b} if trace.classifier.bias else {})
+        yield replace(
+            frame,
+            details=[*frame.details, _write_numbers(numbers)],
+            line=plane.project_line(w, intercept),
+            everywhere=int(np.sign(intercept)),
+        )
 
 
-def _replay(trace: Trace, frame: Frame, plane: Projection, window: Window) -> Frame:
+def _add_regions(trace: Trace, frame: Frame, plane: Projection, window: Window) -> Frame:
     """The frame, with what this much of the run has learnt and where it predicts what."""
-    learnt = [
-        format_equality(name, array.tolist(), _LISTED)
-        for name, value in trace.learned().items()
-        if (array := np.array(value, object)).ndim <= 1
-    ]
-    regions = predict_grid(trace, plane, window, halvings=2)
-    return replace(frame, details=[*frame.details, ", ".join(learnt)], regions=regions)
+    numbers = trace.history.find_classifier(frame.k).list_numbers(_LISTED + 1)
+    if trace.learner.multiclass:
+        classes = trace.data.classes
+        learnt = [
+            f"{cut_text(name, 20)}: {_write_numbers({key: numbers[key][k] for key in numbers})}"
+            for k, name in enumerate(classes[:_LISTED_CLASSES])
+        ]
+        learnt += [f"... of {len(classes):,} classes"] * (len(classes) > _LISTED_CLASSES)
+    else:
+        learnt = [_write_numbers(numbers)]
+    regions = predict_grid(trace, frame.k, plane, window, halvings=2)
+    return replace(frame, details=[*frame.details, *learnt], regions=regions)
 
 
-def _move_points(trace: Trace, past: History, animation: Animation) -> Animation:
+def _write_numbers(numbers: dict[str, Any]) -> str:
+    """Named numbers and lists on one line. A table is written row after row."""
+    arrays = {name: np.array(value, object) for name, value in numbers.items()}
+    return ", ".join(
+        format_equality(name, array.ravel().tolist() if array.ndim else array.item(), _LISTED)
+        for name, array in arrays.items()
+    )
+
+
+def _move_points(trace: Trace, past: WeightPath, animation: Animation) -> Animation:
     data, unit, sizes = trace.data, animation.plane.unit, measure_lengths(past.w)
     divisors = np.where(sizes > 0, sizes, np.inf)
     distances = densify((past.w / divisors[:, None]) @ data.X[animation.drawn].T / unit)
-    distances += (past.b / divisors / unit)[:, None]
+    distances += (past.intercepts / divisors / unit)[:, None]
     frames = [
         replace(frame, across=across, line=np.array([1.0, 0, 0]) if size else None)
         for frame, across, size in zip(animation.frames, distances, sizes, strict=True)
@@ -151,14 +153,3 @@ def _move_points(trace: Trace, past: History, animation: Animation) -> Animation
     window = np.array([0, (data.n + 1) / 2]), half
     plane = replace(animation.plane, names=names, points=points)
     return replace(animation, plane=plane, window=window, frames=frames)
-
-
-def _until(trace: Trace, k: int) -> Trace:
-    """The run as if stopped after k updates. A trace derives everything from its record."""
-    if k == trace.updates:
-        return trace
-    visits, epochs = (int(trace.steps[k - 1]) + 1, int(trace.passes[k - 1]) + 1) if k else (0, 0)
-    if trace.order.batched:
-        visits = epochs * trace.order.length(trace.data.n)
-    record = {name: array[:k] for name, array in arrays_of(trace).items()}
-    return replace(trace, **record, visits=visits, epochs=epochs, status="stopped", cycle=None)

@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from mistakebound.core.theorem import Declined
-from mistakebound.core.trace import Trace
 from mistakebound.errors import InputError
-from mistakebound.exact.numbers import fraction, nearest
-from mistakebound.families.linear import novikoff
-from mistakebound.families.linear.potential import Potential
-from mistakebound.learners import margin
+from mistakebound.exact.numbers import nearest
+from mistakebound.learners import margin, perceptron
 from mistakebound.plot import style
 from mistakebound.plot.projection import measure_lengths
 from mistakebound.plot.style import BLUE, GREEN, GREY, INK, RED
-from mistakebound.plot.traces import build_setting, check_trace, describe_run, history, is_linear
+from mistakebound.plot.traces import describe_run, sample_path
+from mistakebound.runs import check_trace
 from mistakebound.text.words import cut_text, format_number, format_rounded
+from mistakebound.theorem import Declined
+from mistakebound.trace import Trace
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,24 +60,34 @@ class ProofTerms:
         return norm**2 / self.growth * factor
 
 
+def has_proof(trace: Trace) -> bool:
+    """Whether the learner's theorems include one that this picture proves."""
+    return _cites(trace, perceptron.novikoff) or _cites(trace, margin.sharp)
+
+
+def _cites(trace: Trace, bound: object) -> bool:
+    return any(theorem.bound is bound for theorem in trace.setting.theorems())
+
+
 def compute_terms(trace: Trace) -> ProofTerms:
     """The terms of the proof for this run. Raises InputError, with the reason, if it has none."""
-    setting = build_setting(check_trace(trace))
-    known = [t.bound for t in trace.learner.theorems(setting)] if is_linear(trace) else []
-    proofs = [bound for bound in (novikoff.novikoff, margin.sharp) if bound in known]
-    if not (is_linear(trace) and proofs):
+    if not has_proof(check_trace(trace)):
         raise InputError(f"no proof to draw: this one does not cover the {trace.learner.title}")
-    rule = trace.learner.rule
-    by_margin = proofs == [margin.sharp]
+    setting, by_margin = trace.setting, _cites(trace, margin.sharp)
+    rule = setting.learner.rule
     try:
-        (margin.from_start if by_margin else novikoff.general)(setting)
+        (margin.from_start if by_margin else perceptron.general)(setting)
     except Declined as declined:
         raise InputError(f"no proof to draw: {declined}") from None
-    geometry, past = setting.geometry(rule.bias), history(trace, 1_500)
+    geometry, past = setting.measure(), sample_path(trace, 1_500)
     R, u = geometry.radius, geometry.separator
-    gamma = nearest(fraction(trace.learner.gamma)) if by_margin else geometry.margin
-    v = np.column_stack([past.w, past.b / nearest(abs(rule.bias))]) if rule.bias else past.w
-    growth = nearest(Potential.of(setting).growth[1] / geometry.radius_squared[1])
+    gamma = nearest(setting.learner.gamma) if by_margin else geometry.margin
+    v = (
+        np.column_stack([past.w, past.intercepts / nearest(abs(rule.bias))])
+        if rule.bias
+        else past.w
+    )
+    growth = nearest(perceptron.Potential.of(setting).growth[1] / geometry.radius_squared[1])
     with np.errstate(all="ignore"):
         v = v / R / nearest(rule.step)
         if not max(np.abs(v).max(), growth, np.divide(R, gamma)) < 1e70:
@@ -171,7 +180,7 @@ def proof(trace: Trace, *, ax: Axes | None = None, log: bool | None = None) -> A
 
 def _name_curves(trace: Trace, terms: ProofTerms) -> tuple[str, str, list[str]]:
     """The formulas of the ceiling and the floor, and what their letters stand for."""
-    rule, started = trace.learner.rule, bool(terms.norm[0])
+    rule, started = trace.setting.learner.rule, bool(terms.norm[0])
     growth = "R²" if terms.growth == 1 else f"{format_rounded(terms.growth)}R²"
     upper = (
         f"√(‖w₀‖² + k·{growth})" if started else "R√k" if terms.growth == 1 else f"√(k·{growth})"

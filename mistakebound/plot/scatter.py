@@ -10,12 +10,13 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
-from mistakebound.core.trace import Trace
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
 from mistakebound.plot import style
 from mistakebound.plot.projection import Projection, Window, clip_sides
+from mistakebound.readouts import Readout
 from mistakebound.text.words import cut_text
+from mistakebound.trace import Trace
 
 _NAMED_CLASSES = 12
 TINT = 0.09
@@ -110,34 +111,37 @@ def lay_grid(window: Window, size: int) -> list[np.ndarray]:
 
 
 def predict_grid(
-    trace: Trace, plane: Projection, window: Window, halvings: int
+    trace: Trace, made: int, plane: Projection, window: Window, halvings: int
 ) -> np.ndarray | None:
-    """The final prediction over a grid, a row for each y.
+    """The prediction over a grid once this many updates are made, a row for each y.
 
     None if there are over two features, or the learner takes only certain points, such as votes.
     """
     try:
-        return _refine_grid(trace, plane, window, halvings) if trace.data.d <= 2 else None
+        return _refine_grid(trace, made, plane, window, halvings) if trace.data.d <= 2 else None
     except InputError:
         return None
 
 
-def _refine_grid(trace: Trace, plane: Projection, window: Window, halvings: int) -> np.ndarray:
+def _refine_grid(
+    trace: Trace, made: int, plane: Projection, window: Window, halvings: int
+) -> np.ndarray:
     """Halve a coarse grid again and again. Exact predictions are costly, so new places are asked
     about only beside a change of class or a row that was learnt from.
     """
+    predict = Readout(trace.data, trace.history.find_classifier(made)).predict
     size = (_COARSE - 1) * 2**halvings + 1
     xs, ys = lay_grid(window, size)
     if trace.data.d == 1:
-        return np.tile(trace.predict(xs[:, None] * plane.unit), (size, 1))
-    learnt = (plane.points[np.unique(trace.indices)] - window[0]) / window[1] / 2 + 0.5
+        return np.tile(predict(xs[:, None] * plane.unit), (size, 1))
+    learnt = (plane.points[np.unique(trace.indices[:made])] - window[0]) / window[1] / 2 + 0.5
     known = np.zeros((_COARSE, _COARSE), int)
     doubtful: Any = np.ones(known.shape, bool)
     for stride in 2 ** np.arange(halvings, -1, -1):
         rows, columns = np.nonzero(doubtful)
         if len(rows):
             places = np.column_stack([xs[columns * stride], ys[rows * stride]])
-            known[rows, columns] = trace.predict(places * plane.unit)
+            known[rows, columns] = predict(places * plane.unit)
         if stride > 1:
             doubtful = _find_changes(known)
             doubtful[tuple(np.rint(learnt[:, ::-1].T * (len(known) - 1)).astype(int))] = True

@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from mistakebound.core.theorem import VIOLATED
 from mistakebound.errors import InputError, check_choice
 from mistakebound.plot import style
 from mistakebound.plot.style import GREY, INK, escape
 from mistakebound.text.words import format_span
+from mistakebound.theorem import VIOLATED
 
 if TYPE_CHECKING:
     import pandas as pd

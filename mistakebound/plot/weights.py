@@ -4,27 +4,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patheffects import withStroke
 
-from mistakebound.core.trace import Trace
 from mistakebound.errors import InputError
-from mistakebound.geometry import measure
 from mistakebound.plot import style
 from mistakebound.plot.projection import choose_directions
 from mistakebound.plot.style import BLUE, GREEN, GREY, INK, RED
-from mistakebound.plot.traces import (
-    History,
-    check_trace,
-    choose_moments,
-    describe_run,
-    history,
-    is_linear,
-)
+from mistakebound.plot.traces import describe_run, is_euclidean, sample_path
+from mistakebound.runs import check_trace
 from mistakebound.text.words import cut_text
+from mistakebound.trace import Trace
 
 _ARROWS, _PLACES = 40, 2_000
 
 
 def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
-    """Draw w after each mistake, with the direction u of the best separator.
+    """Draw w after each update, with the direction u of the best separator if that is Euclidean.
 
     One feature gives w against b. More than two give the plane of u and the last w.
 
@@ -49,10 +42,10 @@ def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
     >>> ax.lines[0].get_xydata().tolist()
     [[0.0, 0.0], [1.0, 0.0], [1.0, -1.0]]
     """
-    data = check_trace(trace).data
-    bias = abs(trace.learner.rule.bias) if is_linear(trace) else 0
-    past = history(trace, _PLACES) if is_linear(trace) else _progression(trace)
-    u = measure(data, bias=bias).separator if is_linear(trace) else None
+    if not check_trace(trace).weighs_features:
+        raise InputError(f"this run of the {trace.learner.title} has no path of weights to draw")
+    data, bias, past = trace.data, trace.classifier.bias, sample_path(trace, _PLACES)
+    u = trace.learner.measure(data).separator if is_euclidean(trace) else None
     unit = style.choose_unit(float(np.abs(past.w).max()))
     path, heading = past.w / unit, None if u is None else u[: data.d]
     if data.d > 2:
@@ -64,9 +57,9 @@ def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
         names = [f"weight of {name}" for name in data.features] if data.features else ["w₁", "w₂"]
     names = [style.append_unit(name, unit) for name in (names if data.d > 1 else ["w"])]
     if data.d == 1:
-        path, heading = np.column_stack([path, past.b if bias else past.k]), None
+        path, heading = np.column_stack([path, past.intercepts if bias else past.k]), None
         names.append(
-            "updates" if not bias else "b − threshold" if trace.learner.rule.threshold else "b"
+            "updates" if not bias else "b − threshold" if trace.classifier.threshold else "b"
         )
 
     ax = style.get_axes(ax, (5.6, 5.6))
@@ -75,14 +68,7 @@ def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
     ax.plot(*path.T, color=BLUE, linewidth=1, label=label, gid="path")
     if 1 < len(path) <= _ARROWS:
         _draw_steps(ax, path, past.k)
-    ax.plot(
-        *path[0],
-        "o",
-        color=INK,
-        markerfacecolor="white",
-        zorder=4,
-        label="after the first update" if past.k[0] else "start",
-    )
+    ax.plot(*path[0], "o", color=INK, markerfacecolor="white", zorder=4, label="start")
     end = "final weights" if trace.converged else f"weights when {trace.status}"
     fill = RED if trace.converged else "white"
     ax.plot(*path[-1], "*", color=RED, markerfacecolor=fill, markersize=13, zorder=4, label=end)
@@ -101,15 +87,6 @@ def weight_path(trace: Trace, *, ax: Axes | None = None) -> Axes:
         ax.set(xlim=(x - half, x + half), ylim=(y - half, y + half), aspect="equal")
     across, up = names
     return style.label_axes(ax, across, up, describe_run(trace), legend="below")
-
-
-def _progression(trace: Trace) -> History:
-    """The weights of any learner that keeps one for each feature, from its first update on."""
-    weights = np.asarray(getattr(trace, "progression", ()), float)
-    if weights.shape[1:] != (trace.data.d,) or not len(weights) or not np.isfinite(weights).all():
-        raise InputError(f"this run of the {trace.learner.title} has no path of weights to draw")
-    k = choose_moments(trace, _PLACES)[1:]
-    return History(k, weights[k - 1], np.zeros(len(k)))
 
 
 def _draw_steps(ax: Axes, path: np.ndarray, k: np.ndarray) -> None:

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from mistakebound import limits
-from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset, row_numbers
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import positive
+from mistakebound.learner import Learner
 
 _MOST_PERMUTED = 9
 
@@ -58,11 +58,13 @@ class Orderings:
         return replace(repeated, starts=np.tile(places, len(self)))
 
 
-def orderings(orders: Any, order: Any, n: int, seed: int) -> list[Orderings]:
+def list_orderings(orders: Any, order: Any, n: int, seed: int) -> list[Orderings]:
     """`orders` is None for `order` alone, a number of seeded ones, "all", or a list of orders."""
     seed = check_whole(seed, "seed")
     if orders is None:
-        return [_alike([Order.of(order, n, seed=None if isinstance(order, Order) else seed)], n)]
+        return [
+            _group_orders([Order.of(order, n, seed=None if isinstance(order, Order) else seed)], n)
+        ]
     if isinstance(orders, Integral):
         count = check_whole(orders, "orders", least=1, most=limits.RUNS)
         kind = Order.of("shuffle" if order is None else order, n)
@@ -70,7 +72,7 @@ def orderings(orders: Any, order: Any, n: int, seed: int) -> list[Orderings]:
             raise InputError(f"a number of orders needs an order that shuffles, not {kind.name}")
         # Each sweep seed has its own block of run seeds, small enough to survive as floats.
         seeds = (seed << 24) % 2**53 + np.arange(count)
-        return [replace(_alike([kind], n)[np.zeros(count, int)], seeds=seeds)]
+        return [replace(_group_orders([kind], n)[np.zeros(count, int)], seeds=seeds)]
     kind = Order.of(order, n)
     if isinstance(orders, str) and orders == "all":
         if n > _MOST_PERMUTED:
@@ -82,19 +84,19 @@ def orderings(orders: Any, order: Any, n: int, seed: int) -> list[Orderings]:
         Order.of(item, n, seed=seed if isinstance(item, str) else None)
         if isinstance(item, str | Order)
         else Order.of(replace(kind, rows=item), n)
-        for item in _items(orders, 'orders must be a number, "all" or a list of orders')
+        for item in _list_items(orders, 'orders must be a number, "all" or a list of orders')
     ]
     groups = itertools.groupby(chosen, lambda o: (o.name, o.rows is None, o.length(n)))
-    return [_alike(list(group), n) for _, group in groups]
+    return [_group_orders(list(group), n) for _, group in groups]
 
 
-def scalings(scales: Any) -> list[Fraction]:
+def list_scales(scales: Any) -> list[Fraction]:
     if scales is None:
         return [Fraction(1)]
-    return [positive(s, "a scale") for s in _items(scales, "scales must be a list of numbers")]
+    return [positive(s, "a scale") for s in _list_items(scales, "scales must be a list of numbers")]
 
 
-def initial_weights(weights: Any, learner: Learner[Any], data: Dataset, seed: int) -> list[Any]:
+def list_weights(weights: Any, learner: Learner, data: Dataset, seed: int) -> list[Any]:
     """`weights` is None, a list of vectors, or a number of random ones to draw.
 
     Drawn ones point anywhere, and range in length from a tenth of a row to a hundred rows.
@@ -102,11 +104,11 @@ def initial_weights(weights: Any, learner: Learner[Any], data: Dataset, seed: in
     if weights is None:
         return [None]
     if not isinstance(weights, Integral):
-        return _items(weights, "weights must be a number or a list of vectors")
-    if not (length := learner.weight_count(data)):
+        return _list_items(weights, "weights must be a number or a list of vectors")
+    if not (length := learner.count_weights(data)):
         raise InputError(f"the {learner.title} takes no initial weights")
     count = check_whole(weights, "weights", least=1, most=max(limits.RUNS // length, 100))
-    directions = learner.as_start(np.random.default_rng(seed).standard_normal((count, length)))
+    directions = learner.make_starts(np.random.default_rng(seed).standard_normal((count, length)))
     typical = min(max(data.matrix.largest, 1e-300), 1e300) * math.sqrt(data.matrix.width / data.d)
     vectors = directions * typical * np.geomspace(0.1, 100, count)[:, None]
     return [[float(f"{value:.3g}") for value in vector] for vector in vectors]
@@ -117,13 +119,13 @@ def check_size(runs: int) -> None:
         raise InputError(f"a sweep of {runs:,} runs is past the limit of {limits.RUNS:,}")
 
 
-def _alike(orders: list[Order], n: int) -> Orderings:
+def _group_orders(orders: list[Order], n: int) -> Orderings:
     listed = np.array([order.listed(n) for order in orders])
     seeds, starts = np.array([(order.seed, order.start) for order in orders]).T.copy()
     return Orderings(orders[0], listed, seeds, starts, explicit=orders[0].rows is not None)
 
 
-def _items(values: Any, demand: str) -> list[Any]:
+def _list_items(values: Any, demand: str) -> list[Any]:
     items = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else []
     if not items:
         raise InputError(f"{demand}, not {quote(values)}")

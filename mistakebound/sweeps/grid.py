@@ -14,7 +14,7 @@ from mistakebound.errors import InputError, check_choice, check_whole, quote
 from mistakebound.exact.numbers import Number, positive
 from mistakebound.geometry.blas import single_threaded
 from mistakebound.storage import PathLike
-from mistakebound.sweeps.axes import check_size, orderings
+from mistakebound.sweeps.axes import check_size, list_orderings
 from mistakebound.sweeps.grid_folder import Folder
 from mistakebound.sweeps.grid_plan import (
     Batch,
@@ -89,7 +89,7 @@ def grid(
         else check_whole(max_epochs, "max_epochs", least=1),
         "budget": positive(budget, "budget"),
     }
-    orderings(orders and 1, order, 1, 0)  # refuses many orders of a kind that does not shuffle
+    list_orderings(orders and 1, order, 1, 0)  # refuses many orders of a kind that does not shuffle
     given = {"n": n, "d": d, "margin": margin, "radius": radius} | data_options
     plan = Plan(check_learners(learners), check_axes(given, seeds), options)
     check_size(plan.runs)

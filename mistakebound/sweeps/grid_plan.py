@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import MISSING, dataclass, fields
+from dataclasses import MISSING, dataclass
 from fractions import Fraction
 from numbers import Integral
 from typing import Any
@@ -11,12 +11,12 @@ from typing import Any
 import scipy.linalg  # noqa: F401  (its own BLAS must be loaded before it can be limited)
 
 from mistakebound import limits
-from mistakebound.core.learner import Learner
 from mistakebound.errors import InputError, check_choice, check_whole, quote
 from mistakebound.exact.numbers import fraction, nearest, positive
 from mistakebound.generators import checks
 from mistakebound.generators.planted import SHAPES, separable
 from mistakebound.geometry.blas import single_threaded
+from mistakebound.learner import Learner
 from mistakebound.learners import catalogue
 from mistakebound.sweeps.sweep import sweep
 from mistakebound.text.words import format_number
@@ -61,7 +61,7 @@ class Batch:
 
     first: int
     cells: list[Cell]
-    learners: list[str | Learner[Any]]
+    learners: list[str | Learner]
     options: dict[str, Any]  # of `sweep`
 
     @single_threaded()
@@ -87,7 +87,7 @@ class Batch:
 class Plan:
     """Every learner on the dataset of every combination of `axes`."""
 
-    learners: list[str | Learner[Any]]
+    learners: list[str | Learner]
     axes: dict[str, list[Any]]
     options: dict[str, Any]
 
@@ -133,7 +133,7 @@ class Plan:
         return len(self.learners) * (3e6 + 20 * one_pass) + self.runs_per_cell * passes * one_pass
 
 
-def check_learners(learners: Any) -> list[str | Learner[Any]]:
+def check_learners(learners: Any) -> list[str | Learner]:
     """A list of names and learners, from one or several."""
     chosen = _list_values(learners, "learners")
     for choice in chosen:
@@ -161,20 +161,19 @@ def check_axes(given: dict[str, Any], seeds: Any) -> dict[str, list[Any]]:
     return axes
 
 
-def build_learner(choice: Any, margin: Fraction) -> Learner[Any]:
+def build_learner(choice: Any, margin: Fraction) -> Learner:
     """The learner itself, or the one so named. One that needs a γ is given the planted margin."""
     if isinstance(choice, Learner):
         return choice
     kind: Any = catalogue()[check_choice(choice, "a learner's name", catalogue())]
-    needed = [f.name for f in fields(kind) if f.default is f.default_factory is MISSING]
+    needed = [name for name, declared in kind.declared.items() if declared.default is MISSING]
     if set(needed) - {"gamma"}:
         raise InputError(f"the {kind.title} needs options; give {kind.__name__}(...), not its name")
     return kind(**dict.fromkeys(needed, margin))
 
 
-def _holds_code(learner: Learner[Any]) -> bool:
-    ours = type(learner) in catalogue().values()
-    return not ours or any(map(callable, learner.options().values()))
+def _holds_code(learner: Learner) -> bool:
+    return not learner.built_in or any(map(callable, learner.options().values()))
 
 
 def _list_values(values: Any, name: str) -> list[Any]:

@@ -6,7 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from mistakebound.core.theorem import (
+from mistakebound.engine.state import Rounding
+from mistakebound.sweeps.workers import Block
+from mistakebound.theorem import (
     HOLDS,
     NOT_APPLICABLE,
     UNDECIDED,
@@ -15,18 +17,16 @@ from mistakebound.core.theorem import (
     Theorem,
     judge,
 )
-from mistakebound.engine.state import Rounding
-from mistakebound.sweeps.workers import Block
 
 # A run's outcome is the last of these that any of its theorems gives.
 OUTCOMES = (NOT_APPLICABLE, HOLDS, UNDECIDED, VIOLATED)
 
 
-def verdict_columns(
-    block: Block, mistakes: np.ndarray, epochs: np.ndarray, roundings: np.ndarray
-) -> dict[str, np.ndarray]:
+def judge_block(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
     """For each run: the first theorem that applies, the sharpest, and the worst outcome."""
-    setting, size = block.setting, len(mistakes)
+    setting, size = block.setting, len(results)
+    mistakes, epochs = results["mistakes"], results["epochs"]
+    roundings = results[["close_calls", "fewest", "most"]]
     theorems = [t for t in setting.theorems() if not t.corollary]
     names = np.array([theorem.name for theorem in theorems] + [""], object)
     first, sharpest, severity = np.zeros(size, int), np.full(size, -1), np.zeros(size, int)
@@ -34,13 +34,13 @@ def verdict_columns(
     vacuous, reasons = np.zeros(size, bool), np.full(size, "", object)
     for number, theorem in enumerate(theorems):
         observed = epochs if theorem.counts == "passes" else mistakes
-        for shared, runs in _sharing(theorem, block, epochs):
+        for shared, runs in _share_settings(theorem, block, epochs):
             worst = judge(theorem, shared, int(observed[runs].max()))
             outcomes: Any = OUTCOMES.index(worst.outcome)
             if worst.bound is not None and worst.outcome != HOLDS:  # smaller counts may fare better
-                outcomes = _severities(theorem, shared, observed[runs])
+                outcomes = _rank_outcomes(theorem, shared, observed[runs])
             outcomes = np.array(np.broadcast_to(outcomes, len(runs)))
-            for k in np.flatnonzero(roundings[runs, 1] != roundings[runs, 2]):
+            for k in np.flatnonzero(roundings["fewest"][runs] != roundings["most"][runs]):
                 rounding = Rounding(*roundings[runs[k]].tolist())
                 verdict = judge(theorem, shared, int(observed[runs[k]]), rounding)
                 outcomes[k] = OUTCOMES.index(verdict.outcome)
@@ -63,7 +63,7 @@ def verdict_columns(
     }
 
 
-def _sharing(
+def _share_settings(
     theorem: Theorem, block: Block, epochs: np.ndarray
 ) -> Iterator[tuple[Setting, np.ndarray]]:
     """Each setting that the theorem can tell apart, with the runs that have it."""
@@ -80,7 +80,7 @@ def _sharing(
         yield replace(block.setting, order=order, passes=passes), runs
 
 
-def _severities(theorem: Theorem, setting: Setting, observed: np.ndarray) -> np.ndarray:
+def _rank_outcomes(theorem: Theorem, setting: Setting, observed: np.ndarray) -> np.ndarray:
     counts, places = np.unique(observed, return_inverse=True)
     outcomes = [judge(theorem, setting, count).outcome for count in counts.tolist()]
     return np.array([OUTCOMES.index(outcome) for outcome in outcomes])[places]

@@ -8,8 +8,8 @@ from typing import Any
 
 import pandas as pd
 
-from mistakebound.core.learner import Learner
 from mistakebound.data.dataset import Dataset
+from mistakebound.learner import Learner
 from mistakebound.sweeps.judging import OUTCOMES
 from mistakebound.text.blocks import Table
 from mistakebound.text.notebook import disable_mathjax
@@ -31,7 +31,7 @@ class Report:
     """
 
     data: Dataset
-    learners: dict[str, Learner[Any]]
+    learners: dict[str, Learner]
     skipped: dict[str, str]
     table: pd.DataFrame
     violations: int

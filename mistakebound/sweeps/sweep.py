@@ -7,23 +7,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mistakebound.core.claim import Claim, claimed
-from mistakebound.core.learner import Learner
-from mistakebound.core.theorem import Setting
-from mistakebound.core.trace import STATUSES
+from mistakebound.claim import Claim, wrap_claim
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
+from mistakebound.engine.record import STATUSES
 from mistakebound.errors import InputError
 from mistakebound.exact.numbers import Number, fraction, nearest
-from mistakebound.runs.run import check_pair
+from mistakebound.learner import Learner
+from mistakebound.runs import check_pair
 from mistakebound.sweeps import axes
-from mistakebound.sweeps.judging import verdict_columns
+from mistakebound.sweeps.judging import judge_block
 from mistakebound.sweeps.workers import Block, make_runs
 from mistakebound.text.words import format_number
+from mistakebound.theorem import Setting
 
 
 def sweep(
-    learner: Learner[Any],
+    learner: Learner,
     data: Dataset,
     *,
     orders: Any = None,
@@ -42,17 +42,35 @@ def sweep(
 ) -> pd.DataFrame:
     """Make a run for every combination asked for, and check each against its bounds.
 
-    orders:   a number of random ones, "all", or a list; `order` names their kind
-    scales:   a list of factors; a learner's γ scales with the data
-    starts:   the row to begin at: "all", a number of rows spread evenly, or a list
-    weights:  initial weights: a number of random ones, or a list (which `starts` takes too)
-    comparator, claim: as for `bounds`
-
     The table has a row per run, which `replay` turns into a trace. `bound` is that of the first
     `theorem` that applies, `sharpest` the least of all (`vacuous` if even that allows a mistake in
-    every round), and `outcome` the worst. `budget` is for each run.
-    `progress` hears how many more runs have finished.
+    every round), and `outcome` the worst.
 
+    Parameters
+    ----------
+    learner, data
+        As for `run`.
+    orders, order
+        A number of random orders, "all", or a list; and the name of their kind.
+    scales
+        A list of factors for the data. Options such as a learner's γ scale with it.
+    starts
+        The row to begin at: "all", a number of rows spread evenly, or a list.
+    weights, b0
+        A number of random initial weights, or a list (which `starts` takes too); and the offset.
+    comparator, claim
+        As for `bounds`.
+    seed
+        The same seed gives the same runs, whatever the number of threads.
+    max_epochs, budget
+        Caps on the passes and the work of each run.
+    n_jobs
+        The number of threads; one for each core unless given.
+    progress
+        Called with how many more runs have finished.
+
+    Examples
+    --------
     >>> import mistakebound as mb
     >>> data = mb.Dataset([[-1, -1], [1, 0], [-1, 10]], [1, -1, 1])
     >>> sweep(mb.OriginPerceptron(), data, starts="all")["mistakes"].tolist()
@@ -63,13 +81,14 @@ def sweep(
         if weights is not None:
             raise InputError("initial weights were given twice, as starts and as weights")
         starts, weights = None, starts
-    orderings = axes.orderings(orders, order, data.n, seed)
+    orderings = axes.list_orderings(orders, order, data.n, seed)
     if starts is not None:
         orderings = [group.started_at(starts) for group in orderings]
-    factors, vectors = axes.scalings(scales), axes.initial_weights(weights, learner, data, seed)
+    factors = axes.list_scales(scales)
+    vectors = axes.list_weights(weights, learner, data, seed)
     axes.check_size(sum(map(len, orderings)) * len(factors) * len(vectors))
-    initials = [learner.initial(data, w0, b0) for w0 in vectors]
-    claims = claimed(claim)
+    initials = [learner.check_start(data, w0, b0) for w0 in vectors]
+    claims = wrap_claim(claim)
 
     tables = []
     for factor in factors:  # one scaled copy of the data at a time
@@ -84,14 +103,14 @@ def sweep(
         )
         ends = np.cumsum([len(block.orderings) for block in blocks])
         for block, part in zip(blocks, np.split(results, ends[:-1]), strict=True):
-            tables.append(_inputs(block, factor) | _outputs(block, part))
+            tables.append(_list_inputs(block, factor) | _list_outputs(block, part))
     columns = {name: np.concatenate([t[name] for t in tables]) for name in tables[0]}
     if not columns["close_calls"].any():
         del columns["close_calls"]
     return pd.DataFrame(columns)
 
 
-def _inputs(block: Block, factor: Fraction) -> dict[str, np.ndarray]:
+def _list_inputs(block: Block, factor: Fraction) -> dict[str, np.ndarray]:
     runs, initial = block.orderings, block.setting.initial
     w0 = "" if initial.w is None else f"[{', '.join(map(format_number, initial.w.fractions()))}]"
     rows = [str(rows) for rows in runs.listed.tolist()] if runs.explicit else ""
@@ -100,26 +119,23 @@ def _inputs(block: Block, factor: Fraction) -> dict[str, np.ndarray]:
         "rows": np.full(len(runs), rows, object),
         "seed": runs.seeds,
         "start": runs.starts,
-        "scale": _exact_column(factor, len(runs)),
+        "scale": _fill_exactly(factor, len(runs)),
         "w0": np.full(len(runs), w0, object),
-        "b0": _exact_column(initial.b, len(runs)),
+        "b0": _fill_exactly(initial.b, len(runs)),
     }
 
 
-def _exact_column(number: Fraction, size: int) -> np.ndarray:
+def _fill_exactly(number: Fraction, size: int) -> np.ndarray:
     """Floats if one prints as the number, and Fractions otherwise."""
     value = nearest(number)
     prints = np.isfinite(value) and fraction(value) == number
     return np.full(size, value) if prints else np.full(size, number, object)
 
 
-def _outputs(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
-    statuses, mistakes, epochs, close_calls, _, _, full_epochs = results.T
+def _list_outputs(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
     return {
-        "mistakes": mistakes,
-        "epochs": epochs,
-        "full_epochs": full_epochs,
-        "status": np.array(STATUSES, object)[statuses],
-        **verdict_columns(block, mistakes, epochs, results[:, 3:6]),
-        "close_calls": close_calls,
+        **{name: results[name] for name in ("mistakes", "epochs", "full_epochs")},
+        "status": np.array(STATUSES, object)[results["status"]],
+        **judge_block(block, results),
+        "close_calls": results["close_calls"],
     }

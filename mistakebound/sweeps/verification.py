@@ -7,20 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from mistakebound.core.claim import Claim, claimed
-from mistakebound.core.learner import Initial, Learner
-from mistakebound.core.theorem import NOT_APPLICABLE, VIOLATED, Declined, Setting, judge
+from mistakebound.claim import Claim, wrap_claim
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
 from mistakebound.errors import check_whole
 from mistakebound.exact.numbers import Number, positive
+from mistakebound.learner import Learner
 from mistakebound.learners.margin import MarginPerceptron
 from mistakebound.learners.perceptron import OriginPerceptron, Perceptron
-from mistakebound.runs.run import check_pair, run
-from mistakebound.sweeps.axes import scalings
+from mistakebound.model import Initial
+from mistakebound.runs import check_pair, run
+from mistakebound.sweeps.axes import list_scales
 from mistakebound.sweeps.report import Report
 from mistakebound.sweeps.sweep import sweep
+from mistakebound.theorem import NOT_APPLICABLE, VIOLATED, Declined, Setting, judge
 
 PASSES = 10  # for a learner whose only bounds grow with the passes, as on inseparable data
 _VARIED = {
@@ -52,7 +53,7 @@ class _Sizes:
 
 def verify(
     data: Dataset,
-    learners: Sequence[Learner[Any]] | Learner[Any] | None = None,
+    learners: Sequence[Learner] | Learner | None = None,
     *,
     orders: int | None = None,
     scales: Sequence[Number] | None = None,
@@ -117,7 +118,7 @@ def verify(
     asked: dict[str, Any] = {k: check_whole(v, k) for k, v in counts.items() if v is not None}
     if scales is not None:
         listed = list(scales) if isinstance(scales, Iterator | np.ndarray) else scales
-        asked["scales"] = scalings(listed) if listed else []
+        asked["scales"] = list_scales(listed) if listed else []
     if "starts" in asked:
         asked["starts"] = min(asked["starts"], data.n)
     skipped: dict[str, str] = {}
@@ -167,12 +168,12 @@ def verify(
 
 def build_perceptrons(
     data: Dataset, *, gamma: Number | None = None, rate: Number = 1, tie: str = "mistake"
-) -> tuple[list[Learner[Any]], dict[str, str]]:
+) -> tuple[list[Learner], dict[str, str]]:
     """The three perceptrons, γ being the data's certified margin, and why any is left out."""
-    learners: list[Learner[Any]] = [Perceptron(rate, tie), OriginPerceptron(rate, tie)]
+    learners: list[Learner] = [Perceptron(rate, tie), OriginPerceptron(rate, tie)]
     if gamma is None:
         try:
-            gamma = Setting(learners[1], data, Initial(), Order()).geometry().margin
+            gamma = Setting(learners[1], data, Initial(), Order()).require_margin().margin
         except Declined as declined:
             return learners, {MarginPerceptron.name: str(declined)}
         if not gamma:
@@ -180,7 +181,7 @@ def build_perceptrons(
     return [*learners, MarginPerceptron(gamma, rate=rate)], {}
 
 
-def _name_learners(learners: Any, data: Dataset) -> dict[str, Learner[Any]]:
+def _name_learners(learners: Any, data: Dataset) -> dict[str, Learner]:
     """Each learner by its name, or in full where names clash."""
     listed = list(learners) if isinstance(learners, list | tuple) else [learners]
     for learner in listed:
@@ -190,11 +191,11 @@ def _name_learners(learners: Any, data: Dataset) -> dict[str, Learner[Any]]:
 
 
 def _survey_theorems(
-    learner: Learner[Any], data: Dataset, claim: Claim | None
+    learner: Learner, data: Dataset, claim: Claim | None
 ) -> tuple[str, bool, bool]:
     """Why a theorem declines this data, and whether any applies: to all passes, or to so many."""
-    initial = learner.initial(data, None, None)
-    setting = Setting(learner, data, initial, Order(), passes=1, claims=claimed(claim))
+    initial = learner.check_start(data)
+    setting = Setting(learner, data, initial, Order(), passes=1, claims=wrap_claim(claim))
     theorems = [theorem for theorem in setting.theorems() if not theorem.corollary]
     reason, applying = "" if theorems else "it has no theorems", set()
     for theorem in theorems:
@@ -207,16 +208,16 @@ def _survey_theorems(
     return reason, False in applying, True in applying
 
 
-def _run_trial(learner: Learner[Any], data: Dataset, max_epochs: int | None, budget: int) -> _Trial:
+def _run_trial(learner: Learner, data: Dataset, max_epochs: int | None, budget: int) -> _Trial:
     trace = run(learner, data, max_epochs=max_epochs, budget=budget)
     return _Trial(trace.work, trace.work >= budget or trace.mistakes >= 20_000_000)
 
 
 def _choose_sizes(
-    learner: Learner[Any], data: Dataset, share: int, trial: _Trial, *, searches: bool
+    learner: Learner, data: Dataset, share: int, trial: _Trial, *, searches: bool
 ) -> _Sizes:
     """Sizes from the work of one trial run, so that they are the same on every machine."""
-    values, length = data.matrix.values.size, learner.weight_count(data)
+    values, length = data.matrix.values.size, learner.count_weights(data)
     runs = share // (trial.work + 100 * values)
     plenty = runs >= 40 and not (searches and 10 * _SEARCH_WORK * values > share)
     scales = ["0.01", "0.1", "1", "10", "100"] if plenty else ["0.01", "100"]

@@ -3,19 +3,24 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
-from mistakebound.core.theorem import Setting
-from mistakebound.core.trace import STATUSES
 from mistakebound.engine import batch, loop
 from mistakebound.engine.driver import Driver
+from mistakebound.engine.record import STATUSES
+from mistakebound.engine.state import Rounding
 from mistakebound.errors import check_whole
 from mistakebound.exact.numbers import Number
-from mistakebound.runs.run import completed_passes, stops_for
+from mistakebound.runs import make_stops
 from mistakebound.sweeps.axes import Orderings
+from mistakebound.theorem import Setting
 from mistakebound.threads import cores, wait_for
+
+# What a sweep keeps of each run. `status` indexes STATUSES, and the last three are a `Rounding`.
+_FIELDS = "status", "mistakes", "epochs", "full_epochs", "close_calls", "fewest", "most"
+RESULT = np.dtype([(name, np.int64) for name in _FIELDS])
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,7 @@ def make_runs(
     n_jobs: int | None,
     progress: Callable[[int], object] | None,
 ) -> np.ndarray:
-    """For each run: its index into STATUSES, mistakes, epochs, `Rounding` and completed passes."""
+    """A RESULT for each run."""
     threads = cores() if n_jobs in (None, -1) else check_whole(n_jobs, "n_jobs", least=1)
     abandoned = threading.Event()
 
@@ -43,7 +48,7 @@ def make_runs(
             raise CancelledError
 
     def work(part: Block) -> np.ndarray:
-        return _results(part, max_epochs, budget, heed, progress or heed)
+        return _make_block(part, max_epochs, budget, heed, progress or heed)
 
     # Several parts to a thread, since runs differ in length.
     size = -(-sum(len(block.orderings) for block in blocks) // (4 * threads))
@@ -63,7 +68,7 @@ def make_runs(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _results(
+def _make_block(
     block: Block,
     max_epochs: int | None,
     budget: Number,
@@ -72,24 +77,22 @@ def _results(
 ) -> np.ndarray:
     setting, runs = block.setting, block.orderings
     learner, data, initial = setting.learner, setting.data, setting.initial
-    stops = stops_for(learner, data, runs.kind, max_epochs, budget)
-    state = learner.begin(data, initial)
-    results = batch.run_batch(
+    stops = make_stops(learner, data, runs.kind, max_epochs, budget)
+    state = learner.make_state(data, initial, runs.kind)
+    quick = batch.run_batch(
         state, runs.kind, data.n, stops, runs.listed, runs.seeds, runs.starts, heed
     )
-    events = results[:, batch.EVENT].copy()
-    results[:, 0] = events == loop.CAPPED
-    results = np.pad(results, ((0, 0), (0, 4)))
-    results[:, 6] = results[:, batch.EPOCHS]
+    events, results = quick[:, batch.EVENT], np.zeros(len(runs), RESULT)
+    results["status"][events == loop.CAPPED] = STATUSES.index("stopped")
+    results["mistakes"] = quick[:, batch.MISTAKES]
+    results["epochs"] = results["full_epochs"] = quick[:, batch.EPOCHS]
     unfinished = np.flatnonzero((events != loop.CONVERGED) & (events != loop.CAPPED))
     finished(len(runs) - len(unfinished))
     for k in unfinished.tolist():
         order = runs.order(k)
-        stops = stops_for(learner, data, order, max_epochs, budget)
-        record = Driver(learner.begin(data, initial), order, data.n, stops).run(heed)
-        results[k, :3] = STATUSES.index(record.status), record.mistakes, record.epochs
-        results[k, 6] = completed_passes(record, order, data.n)
-        if rounding := record.rounding:
-            results[k, 3:6] = rounding.close_calls, rounding.fewest, rounding.most
+        stops = make_stops(learner, data, order, max_epochs, budget)
+        record = Driver(learner.make_state(data, initial, order), order, data.n, stops).run(heed)
+        ending = STATUSES.index(record.status), record.mistakes, record.epochs, record.full_epochs
+        results[k] = (*ending, *astuple(record.rounding or Rounding(0, 0, 0)))
         finished(1)
     return results

@@ -1,6 +1,6 @@
 """Test your own bound, learner or perceptron code. Only `strategies` needs Hypothesis."""
 
-from mistakebound.families.custom.learner import CustomLearner
+from mistakebound.learners.custom import CustomLearner
 from mistakebound.testing.comparison import Difference, compare
 from mistakebound.testing.refutation import Counterexample, falsify
 

@@ -31,28 +31,28 @@ class Case(NamedTuple):
         return max(sum((value * value for value in x), Fraction(0)) for x in self.X)
 
     def dataset(self) -> Written:
-        return Written(literals(self.X), list(self.y))
+        return Written(write_literals(self.X), list(self.y))
 
 
 class Written(Dataset):
     """A Dataset whose repr is the Python that builds it."""
 
     def __repr__(self) -> str:
-        return f"Dataset({literals(self.exact_X)}, {self.y.tolist()})"
+        return f"Dataset({write_literals(self.exact_X)}, {self.y.tolist()})"
 
 
-def literals(rows: Any) -> list[list[int | float | str]]:
+def write_literals(rows: Any) -> list[list[int | float | str]]:
     """Each exact number in the simplest Python that means it."""
-    return [[_literal(value) for value in row] for row in rows]
+    return [[_write_literal(value) for value in row] for row in rows]
 
 
-def _literal(number: Fraction) -> int | float | str:
+def _write_literal(number: Fraction) -> int | float | str:
     if number.denominator == 1:
         return number.numerator
     return nearest(number) if fraction(nearest(number)) == number else format_number(number)
 
 
-def random_case(rng: random.Random, n: int, d: int, reach: int, *, offset: bool) -> Case:
+def draw_case(rng: random.Random, n: int, d: int, reach: int, *, offset: bool) -> Case:
     """Integers up to `reach`, strictly separated by a hyperplane that may have an offset."""
     u = [rng.choice((-3, -2, -1, 1, 2, 3)) for _ in range(d)]
     b = rng.randint(-reach, reach) + Fraction(1, 2) if offset else 0

@@ -7,22 +7,22 @@ from fractions import Fraction
 from itertools import chain, islice
 from typing import Any
 
-from mistakebound.core.claim import Claim, claimed
-from mistakebound.core.learner import Initial, Learner
-from mistakebound.core.theorem import VIOLATED, Declined, Setting, Verdict
-from mistakebound.core.trace import Trace
+from mistakebound.adversary import constructions
+from mistakebound.claim import Claim, wrap_claim
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds
-from mistakebound.families.linear.rule import TIES
-from mistakebound.generators import adversaries
 from mistakebound.geometry import measure
+from mistakebound.learner import Learner
 from mistakebound.learners.margin import MarginPerceptron
-from mistakebound.runs.bounds import bounds
-from mistakebound.runs.run import run
-from mistakebound.testing.cases import Case, random_case
-from mistakebound.testing.shrink import shrink, size
+from mistakebound.model import Initial
+from mistakebound.options import TIES
+from mistakebound.runs import bounds, run
+from mistakebound.testing.cases import Case, draw_case
+from mistakebound.testing.shrink import measure_size, shrink
+from mistakebound.theorem import VIOLATED, Declined, Setting, Verdict
+from mistakebound.trace import Trace
 
 _BUDGET = 500_000_000  # for one run: about a twentieth of a second
 _PASSES = 3_000
@@ -34,9 +34,23 @@ _LEAST_MARGIN = Fraction(1, 100)  # of a spiral made for the learner's own γ, a
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Counterexample:
-    """A run whose count is certainly above the bound, whatever the rounding."""
+    """A run whose count is certainly above the bound, whatever the rounding.
 
-    learner: Learner[Any]
+    Parameters
+    ----------
+    learner, data, trace
+        What ran, on what, and the run.
+    verdict : Verdict
+        The bound that it violates.
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> falsify(mb.OriginPerceptron(), lambda R, gamma: 0.5).code
+    'run(OriginPerceptron(), Dataset([[1]], [1]))'
+    """
+
+    learner: Learner
     data: Dataset
     trace: Trace
     verdict: Verdict
@@ -67,9 +81,27 @@ def falsify(
     """Try to break `claim`, or else the learner's own bounds. None is evidence, not proof.
 
     It tries `trials` random separable datasets and the adversaries, then shrinks what it finds.
-    Points have length at most `radius`. By default that is 1 for a bound that ignores R, as 1/γ²
-    does, and unlimited otherwise. Pass the class `MarginPerceptron` to give it each dataset's γ.
 
+    Parameters
+    ----------
+    learner : Learner
+        Or the class `MarginPerceptron`, to give it each dataset's γ.
+    claim : callable, optional
+        A bound, such as `lambda R, gamma: R / gamma`.
+    radius : number, optional
+        The greatest length of a point. By default it is 1 for a bound that ignores R, as 1/γ²
+        does, and unlimited otherwise.
+    order : str, default "cyclic"
+        The name of the order.
+    trials, seed : int
+        How many random datasets to try, and what fixes them.
+
+    Returns
+    -------
+    Counterexample or None
+
+    Examples
+    --------
     >>> import mistakebound as mb
     >>> falsify(mb.OriginPerceptron(), lambda R, gamma: R**2 / (2 * gamma**2))
     Claim: violated (1 mistake > 0.5 = the claim, with R = 1 and γ = 1)
@@ -84,12 +116,12 @@ def falsify(
         random.Random(check_whole(seed, "seed")),
     )
     trial = _Trial(learner, claim, Order(order), radius)
-    small, large = _random_cases(rng, trials), _adversaries(trial)
-    cases = chain(islice(small, trials // 2), large, _samples(learner), small)
-    fitted = (fit for case in cases for fit in trial.fitted(case, rng))
-    failures = ((case, found) for case in fitted if (found := trial.clearly(case)))
-    first = sorted(islice(failures, 4), key=lambda failure: size(failure[0]))
-    shrunk = [shrink(*failure, trial.clearly) for failure in first[:1] + first[1:][-1:]]
+    small, large = _draw_cases(rng, trials), _list_adversaries(trial)
+    cases = chain(islice(small, trials // 2), large, _list_samples(learner), small)
+    fitted = (fit for case in cases for fit in trial.rescale(case, rng))
+    failures = ((case, found) for case in fitted if (found := trial.find_clear(case)))
+    first = sorted(islice(failures, 4), key=lambda failure: measure_size(failure[0]))
+    shrunk = [shrink(*failure, trial.find_clear) for failure in first[:1] + first[1:][-1:]]
     if shrunk:
         return min(shrunk, key=lambda failure: len(failure[1].code))[1]
     if trial.narrow:
@@ -108,7 +140,7 @@ class _Trial:
         self.learner, self.claim, self.order = learner, claim, order
         self.judged, self.excuse = False, "the learner has no bound; give a claim"
         self.narrow: tuple[Case, Counterexample] | None = None
-        self.gamma = fraction(learner.gamma) if isinstance(learner, MarginPerceptron) else None
+        self.gamma = learner.gamma if isinstance(learner, MarginPerceptron) else None
         if radius is not None:
             self.radius: Fraction | None = positive(radius, "radius")
         else:
@@ -119,25 +151,25 @@ class _Trial:
             return None
         data = case.dataset()
         try:
-            setting = self._setting(data)
+            setting = self._make_setting(data)
             if self.claim is not None:
-                setting.learner.geometry(setting)  # no run is needed where it declines
+                setting.learner.require_margin(setting)  # no run is needed where it declines
         except (Declined, InputError) as refusal:
             self.excuse = str(refusal)
             return None
         learner = setting.learner
         trace = run(learner, data, order=self.order, max_epochs=_PASSES, budget=_BUDGET)
-        verdict = self._violated(trace)
+        verdict = self._find_violation(trace)
         # Cut a run that does not end at the first pass that breaks the bound, or soon after.
         passes = 1
         while verdict and not trace.converged and passes < trace.epochs:
             shorter = run(learner, data, order=self.order, max_epochs=passes)
-            if early := self._violated(shorter):
+            if early := self._find_violation(shorter):
                 return Counterexample(learner, data, shorter, early)
             passes = min(2 * passes, trace.epochs)
         return Counterexample(learner, data, trace, verdict) if verdict else None
 
-    def clearly(self, case: Case) -> Counterexample | None:
+    def find_clear(self, case: Case) -> Counterexample | None:
         """Only a violation that a reader would not take for rounding. The first other is kept."""
         found = self(case)
         if found and found.verdict.observed < _CLEARLY * (found.verdict.bound or 0):
@@ -145,19 +177,19 @@ class _Trial:
             return None
         return found
 
-    def fitted(self, case: Case, rng: random.Random) -> Iterator[Case]:
+    def rescale(self, case: Case, rng: random.Random) -> Iterator[Case]:
         """The case at the sizes where it is most likely to break the bound."""
         if not self.learner.scalable:
             yield case
             return
         if self.gamma and (margin := measure(case.dataset(), bias=False).margin):
-            yield case.scaled(_short(self.gamma / fraction(margin) * Fraction(1011, 1000)))
+            yield case.scaled(_shorten(self.gamma / fraction(margin) * Fraction(1011, 1000)))
         if self.radius:
-            yield case.scaled(_short(self.radius / root_bounds(case.radius_squared)[1]))
+            yield case.scaled(_shorten(self.radius / root_bounds(case.radius_squared)[1]))
         else:
             yield case.scaled(Fraction(10) ** rng.choice((0, 0, 0, -1, 1, -2)))
 
-    def _violated(self, trace: Trace) -> Verdict | None:
+    def _find_violation(self, trace: Trace) -> Verdict | None:
         verdicts = bounds(trace, claim=self.claim)[: 1 if self.claim else None]
         for verdict in verdicts:
             if verdict.bound is None:
@@ -166,19 +198,21 @@ class _Trial:
                 self.judged = True
         return next((verdict for verdict in verdicts if verdict.outcome == VIOLATED), None)
 
-    def _setting(self, data: Dataset) -> Setting:
+    def _make_setting(self, data: Dataset) -> Setting:
         learner = self.learner
         if learner is MarginPerceptron:
-            learner = learner(Setting(None, data, Initial(), self.order).geometry().margin)
-        return Setting(learner, data, learner.initial(data, None, None), self.order, passes=1)
+            learner = learner(
+                Setting(learner(1), data, Initial(), self.order).require_margin().margin
+            )
+        return Setting(learner, data, learner.check_start(data), self.order, passes=1)
 
     def _ignores_radius(self) -> bool:
         """Whether the bound stays the same when a point moves further out."""
-        values, claims = [], claimed(self.claim)
+        values, claims = [], wrap_claim(self.claim)
         for far in 2, 7:
             case = Case.of([[1], [-1], [far]], [1, -1, 1]).scaled(self.gamma or Fraction(1))
             try:
-                setting = replace(self._setting(case.dataset()), claims=claims)
+                setting = replace(self._make_setting(case.dataset()), claims=claims)
             except InputError:
                 return False
             try:
@@ -188,44 +222,43 @@ class _Trial:
         return values[0] == values[1]
 
 
-def _short(factor: Fraction) -> Fraction:
+def _shorten(factor: Fraction) -> Fraction:
     """A factor rounded down to three digits."""
     unit = Fraction(10) ** (int(f"{nearest(factor):e}".partition("e")[2]) - 2)
     return factor // unit * unit
 
 
-def _random_cases(rng: random.Random, count: int) -> Iterator[Case]:
+def _draw_cases(rng: random.Random, count: int) -> Iterator[Case]:
     """From tiny to a few dozen values."""
     for k in range(count):
         n, d = rng.randint(1, 2 + 10 * k // count), rng.randint(1, 2 + 3 * k // count)
-        case = random_case(rng, n, d, rng.choice((1, 2, 3, 5, 10)), offset=k % 4 == 3)
+        case = draw_case(rng, n, d, rng.choice((1, 2, 3, 5, 10)), offset=k % 4 == 3)
         if case.radius_squared:
             yield case
 
 
-def _samples(learner: Any) -> Iterator[Case]:
+def _list_samples(learner: Any) -> Iterator[Case]:
     """The learner's own kind of data, for those that random integers do not suit."""
     if isinstance(learner, Learner) and type(learner).sample is not Learner.sample:
         samples = (learner.sample(seed) for seed in range(3))
         yield from (Case.of(s.exact_X, s.y) for s in samples if not s.labels.multiclass)
 
 
-def _adversaries(trial: _Trial) -> Iterator[Case]:
+def _list_adversaries(trial: _Trial) -> Iterator[Case]:
     """Data that meets the known bounds, the smallest first."""
-    tie = getattr(trial.learner, "tie", None)
-    tie = tie if tie in TIES else "mistake"
-    epsilon = fraction(trial.learner.epsilon) if trial.gamma else Fraction(1, 2)
+    tie = trial.learner.tie if trial.learner.tie in TIES else "mistake"
+    epsilon = trial.learner.epsilon if trial.gamma else Fraction(1, 2)
     thresholds = Fraction(0), 1 - max(epsilon, Fraction(1, 20))
     margins = [fraction(margin) for margin in _SPIRAL_MARGINS]
     if trial.gamma and _LEAST_MARGIN <= (own := trial.gamma / (trial.radius or 1)) < 1:
         margins.append(own)
     families = chain(
-        (adversaries.orthogonal(Fraction(1, k), tie=tie) for k in (1, 2, 3, 5)),
+        (constructions.orthogonal(Fraction(1, k), tie=tie) for k in (1, 2, 3, 5)),
         (
             make(d)
             for d in range(2, 7)
-            for make in (adversaries.triangular, adversaries.highest_bit)
+            for make in (constructions.triangular, constructions.highest_bit)
         ),
-        (adversaries.spiral(g, threshold=t, tie=tie) for g in margins for t in thresholds),
+        (constructions.spiral(g, threshold=t, tie=tie) for g in margins for t in thresholds),
     )
     return (Case.of(data.exact_X, data.y) for data in families)

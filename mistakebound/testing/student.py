@@ -14,10 +14,10 @@ from typing import Any
 import numpy as np
 
 from mistakebound.errors import InputError, check_choice, quote
-from mistakebound.families.linear.trace import LinearTrace
+from mistakebound.trace import Trace
 
-# What a function may return. Those that are guessed come first, the likeliest leading.
-READINGS: dict[str, Callable[[LinearTrace], Any]] = {
+# What a function may return. Those that are guess_readings come first, the likeliest leading.
+READINGS: dict[str, Callable[[Trace], Any]] = {
     "w": lambda trace: trace.w,
     "mistakes": lambda trace: trace.mistakes,
     "b": lambda trace: trace.b,
@@ -81,7 +81,7 @@ def _spins(code: CodeType) -> bool:
     )
 
 
-def named(returns: str) -> list[str]:
+def parse_readings(returns: str) -> list[str]:
     """The readings in text such as "w, b"."""
     names = str(returns).replace(",", " ").split()
     if set(names) <= {IGNORED}:
@@ -89,21 +89,21 @@ def named(returns: str) -> list[str]:
     return [check_choice(name, "each of returns", [*READINGS, IGNORED]) for name in names]
 
 
-def values_for(result: Any, names: list[str]) -> list[Any]:
+def pick_values(result: Any, names: list[str]) -> list[Any]:
     """The value for each name: by its key if the result has them all, and else by its place."""
-    keyed = {_reading(key): result[key] for key in result} if isinstance(result, dict) else {}
+    keyed = {_read_key(key): result[key] for key in result} if isinstance(result, dict) else {}
     if set(names) - {IGNORED} <= set(keyed):
         return [keyed.get(name) for name in names]
-    return _parts(result, len(names)) or [result] * len(names)
+    return _split_result(result, len(names)) or [result] * len(names)
 
 
-def _reading(key: Any) -> str:
+def _read_key(key: Any) -> str:
     """What a dictionary's key says its value is, or else ""."""
     name = {"weights": "w", "bias": "b", "updates": "mistakes"}.get(key, key)
     return name if name in READINGS else ""
 
 
-def _parts(result: Any, count: int) -> list[Any] | None:
+def _split_result(result: Any, count: int) -> list[Any] | None:
     if count == 1:
         return [result]
     values = list(result.values()) if isinstance(result, dict) else result
@@ -112,7 +112,7 @@ def _parts(result: Any, count: int) -> list[Any] | None:
 
 def agrees(value: Any, expected: Any) -> bool:
     """Whether the numbers are the same but for rounding. A row may come as a column."""
-    got, wanted = _floats(value), np.asarray(expected, float).ravel()
+    got, wanted = _to_floats(value), np.asarray(expected, float).ravel()
     if got is None or got.size != wanted.size:
         return False
     if np.asarray(expected).dtype.kind in "iu":
@@ -120,7 +120,7 @@ def agrees(value: Any, expected: Any) -> bool:
     return bool((abs(got - wanted) <= _TOLERANCE * max(abs(wanted).max(initial=0), 1e-2)).all())
 
 
-def guessed(results: Iterable[tuple[Any, LinearTrace]]) -> list[str]:
+def guess_readings(results: Iterable[tuple[Any, Trace]]) -> list[str]:
     """The readings that fit most of the first results, each given with the reference's trace."""
     samples, failures = [], 0
     for result, trace in results:
@@ -134,7 +134,9 @@ def guessed(results: Iterable[tuple[Any, LinearTrace]]) -> list[str]:
         return []
     first = samples[0][0]
     counts = [1, len(first)] if isinstance(first, tuple | list | dict) and len(first) > 1 else [1]
-    fit, names = max((_best_fit(samples, count) for count in counts), key=lambda pair: pair[0])
+    fit, names = max(
+        (_choose_readings(samples, count) for count in counts), key=lambda pair: pair[0]
+    )
     if not fit:
         raise InputError(
             f"the function returned {quote(first)}, which is neither weights nor a count; "
@@ -143,16 +145,18 @@ def guessed(results: Iterable[tuple[Any, LinearTrace]]) -> list[str]:
     return names
 
 
-def _best_fit(samples: Sequence[tuple[Any, LinearTrace]], count: int) -> tuple[float, list[str]]:
+def _choose_readings(samples: Sequence[tuple[Any, Trace]], count: int) -> tuple[float, list[str]]:
     """For each part, the reading of the right size that is most often right."""
-    biased = samples[0][1].learner.rule.bias
+    biased = samples[0][1].learner.bias
     # A lone number is the count asked for, even from code that counts passes by mistake.
     unfit = {"epochs", "b"} if count == 1 else set()
     choices = [n for n in READINGS if n not in unfit and (biased or "b" not in n.split("+"))]
-    split = [(values, trace) for result, trace in samples if (values := _parts(result, count))]
+    split = [
+        (values, trace) for result, trace in samples if (values := _split_result(result, count))
+    ]
     names, fits = list[str](), list[int]()
     first = samples[0][0]
-    keys = list(map(_reading, first)) if isinstance(first, dict) and count > 1 else [""] * count
+    keys = list(map(_read_key, first)) if isinstance(first, dict) and count > 1 else [""] * count
     for k, key in enumerate(keys):
         if count > 1 and isinstance(split[0][0][k], bool | np.bool_):  # whether it converged
             names.append(IGNORED)
@@ -161,7 +165,7 @@ def _best_fit(samples: Sequence[tuple[Any, LinearTrace]], count: int) -> tuple[f
         if key == "w":  # weights under any name may hold b too
             allowed = [name for name in choices if "w" in name.split("+")]
         scores = {
-            name: sum(_fit(values[k], READINGS[name](trace)) for values, trace in split)
+            name: sum(_rate_fit(values[k], READINGS[name](trace)) for values, trace in split)
             for name in allowed
             if name not in names
         }
@@ -170,15 +174,15 @@ def _best_fit(samples: Sequence[tuple[Any, LinearTrace]], count: int) -> tuple[f
     return min(fits, default=0) and sum(fits) / len(fits), names
 
 
-def _fit(value: Any, expected: Any) -> int:
-    got = _floats(value)
+def _rate_fit(value: Any, expected: Any) -> int:
+    got = _to_floats(value)
     if got is None:
         return 0
     alike = (np.ndim(value) > 0) == (np.ndim(expected) > 0)
     return alike + 2 * (got.size == np.size(expected)) + 2 * agrees(value, expected)
 
 
-def _floats(value: Any) -> np.ndarray | None:
+def _to_floats(value: Any) -> np.ndarray | None:
     try:
         return None if value is None else np.asarray(value, float).ravel()
     except (TypeError, ValueError):

@@ -60,7 +60,7 @@ def test_fractions_stay_exact_across_calls():
 def test_scores_are_the_expansion_under_scikit_learns_kernel():
     X, y = make_moons(150, noise=0.05, random_state=0)
     model = KernelPerceptronClassifier().fit(X, y)
-    gamma = model.trace_.learner.gamma
+    gamma = float(model.trace_.learner.gamma)
     assert gamma == pytest.approx(1 / (2 * X.var()), rel=5e-3)
     expected = rbf_kernel(X, model.support_vectors_, gamma=gamma) @ model.dual_coef_[0]
     assert model.decision_function(X) == pytest.approx(expected)

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 import mistakebound as mb
 from experiments import __main__ as command
 from experiments import quoted, runs, scalings, tables
-from mistakebound.core.theorem import Bound, Theorem
+from mistakebound.theorem import Bound, Theorem
 
 ROOT = Path(__file__).resolve().parents[2]
 

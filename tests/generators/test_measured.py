@@ -4,7 +4,7 @@ from fractions import Fraction
 
 import pytest
 
-from mistakebound.generators.adversaries import highest_bit, orthogonal, spiral, triangular
+from mistakebound.adversary.constructions import highest_bit, orthogonal, spiral, triangular
 from mistakebound.generators.planted import separable
 from mistakebound.geometry import measure
 from tests.generators.proofs import TOLERANCE, exact

@@ -12,7 +12,7 @@ import pytest
 
 from mistakebound import InputError
 from mistakebound import homework as hw
-from mistakebound.homework.course.key import ASKABLE
+from mistakebound.homework.course.worksheets import ASKABLE
 from tests.reference import perceptron
 
 ROUNDS = 200

@@ -55,5 +55,5 @@ def test_the_best_experts_errors_count_in_every_pass(passes):
 def test_bad_input():
     with pytest.raises(mb.InputError, match="expert's predictions"):
         mb.run(Halving(), mb.Dataset([[0, 1], [-1, 1]], [0, 1]))
-    with pytest.raises(mb.InputError, match="between 0 and 1"):
+    with pytest.raises(mb.InputError, match="beta must be from 1e-9 to"):
         WeightedMajority(1)

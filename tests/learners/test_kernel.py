@@ -10,8 +10,8 @@ from sklearn.metrics.pairwise import rbf_kernel
 import mistakebound as mb
 from mistakebound import KernelPerceptron
 from mistakebound.cli import execute
-from mistakebound.families.dual import state
 from mistakebound.geometry.spaces import kernel as feature_space
+from mistakebound.learners._compiled import kernel as state
 from tests.learners import references
 from tests.learners.cases import tied, visits
 from tests.learners.references import dot, exp
@@ -180,9 +180,9 @@ def test_large_data_needs_no_gram_matrix_and_is_charged_for_its_rows(monkeypatch
     [
         (lambda: KernelPerceptron("sigmoid"), "kernel must be one of"),
         (lambda: KernelPerceptron(np.eye(2)), "precomputed"),
-        (lambda: KernelPerceptron("rbf", degree=3), "not an option of the rbf"),
+        (lambda: KernelPerceptron("rbf", degree=3), "not an option of KernelPerceptron"),
         (lambda: KernelPerceptron("poly", degree=2.5), "whole number"),
-        (lambda: KernelPerceptron(gamma=0), "above zero"),
+        (lambda: KernelPerceptron(gamma=0), "gamma must be from"),
         (lambda: mb.run(KernelPerceptron("precomputed"), XOR), "square"),
         (lambda: mb.run(KernelPerceptron(), XOR, w0=[1, 0]), "no initial weights"),
         (lambda: mb.run(KernelPerceptron(lambda x, z: math.nan), XOR), "nan"),

@@ -6,7 +6,6 @@ from sklearn.svm import LinearSVC
 
 import mistakebound as mb
 from mistakebound import MulticlassPerceptron
-from mistakebound.families.multiclass import trace as traces
 from mistakebound.geometry.spaces import multiclass
 from tests.learners import references
 from tests.learners.cases import tied, visits
@@ -29,7 +28,8 @@ def test_matches_the_reference(demote, tie, engine):
         assert trace.indices.tolist() == wrong
         assert trace.exact_w == [w[: data.d] for w in W]
         assert trace.exact_b == [w[-1] * bias for w in W]
-        assert not wrong or trace.exact_progression[-1] == W
+        assert not wrong or trace.exact_progression[-1] == trace.exact_w
+        assert not wrong or trace.exact_b_progression[-1] == trace.exact_b
         scores = [[references.dot(w, x) for w in W] for x in X]
         assert trace.predict(data).tolist() == [row.index(max(row)) for row in scores]
         assert mb.bounds(trace)[0].outcome in ("holds", "not applicable")
@@ -64,7 +64,7 @@ def test_demoting_every_other_class():
     data = mb.Dataset([[-1, -1], [0, 0], [1, 1]], [0, 1, 2], multiclass=True)
     trace = mb.run(MulticlassPerceptron(bias=True, demote="all others"), data)
     assert ((trace.indices + 1).tolist(), trace.epochs) == ([1, 2, 3, 2], 3)
-    assert trace.progression.tolist() == [
+    assert np.dstack([trace.progression, trace.b_progression]).tolist() == [
         [[-1, -1, 1], [1, 1, -1], [1, 1, -1]],
         [[-1, -1, 0], [1, 1, 0], [1, 1, -2]],
         [[-2, -2, -1], [0, 0, -1], [2, 2, -1]],
@@ -105,11 +105,10 @@ def test_the_margin_is_crammer_and_singers():
     assert MulticlassPerceptron(bias=True).measure(data).margin == pytest.approx(1 / norm, rel=1e-5)
 
 
-def test_float_weights_of_large_runs(monkeypatch):
+def test_float_weights_of_large_runs():
     data, learner = mb.separable_classes(300, 5, 4, margin=0.01), MulticlassPerceptron(0.3, bias=2)
     exact = mb.run(learner, data)
-    w, b = exact.w, exact.b
-    monkeypatch.setattr(traces, "_EXACT_VALUES", 0)
+    w, b = np.array(exact.exact_w, float), np.array(exact.exact_b, float)
     rounded = mb.run(learner, data)
     assert (rounded.w, rounded.b) == (pytest.approx(w), pytest.approx(b))
     assert rounded.predict(data).tolist() == data.y.tolist()

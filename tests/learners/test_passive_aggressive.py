@@ -7,7 +7,7 @@ import pytest
 import mistakebound as mb
 from mistakebound import PassiveAggressive
 from mistakebound.engine.state import Rounding
-from mistakebound.families.passive import exact
+from mistakebound.learners import passive_aggressive as exact
 from tests.learners import references
 from tests.learners.cases import tied, visits
 

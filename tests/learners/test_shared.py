@@ -3,7 +3,6 @@
 import json
 import math
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pytest
@@ -15,22 +14,11 @@ from mistakebound.cli import execute
 from mistakebound.engine.orders import ORDERS
 from mistakebound.engine.state import LOSS, WRONG
 from mistakebound.learners import catalogue
+from tests.learners.examples import BUILT_IN, OWN, noisy, sample
 
-LEARNERS = [learner for kind in catalogue().values() for learner in kind.examples()]
-every = pytest.mark.parametrize("learner", LEARNERS, ids=repr)
+built_in = pytest.mark.parametrize("learner", BUILT_IN, ids=repr)
+every = pytest.mark.parametrize("learner", [*BUILT_IN, *OWN], ids=repr)
 PASSES = 30
-
-
-@cache
-def sample(learner):
-    return learner.sample(seed=1).take(np.arange(40))
-
-
-def noisy(learner):
-    """The sample with some rows repeated under other rows' labels."""
-    data = sample(learner)
-    rows = np.append(np.arange(12), np.arange(6))
-    return mb.Dataset(data.X[rows], replace(data.labels, y=data.y[:18]))
 
 
 def facts(trace):
@@ -45,7 +33,7 @@ def test_the_catalogue_holds_every_exported_learner():
     assert set(catalogue().values()) == {kind for kind in named if "name" in vars(kind)}
 
 
-@every
+@built_in
 def test_options_and_repr_rebuild_the_learner(learner):
     assert type(learner)(**json.loads(json.dumps(learner.options()))) == learner
     assert eval(repr(learner), {type(learner).__name__: type(learner)}) == learner
@@ -102,10 +90,10 @@ def test_a_saved_run_comes_back_whole(learner, tmp_path):
     data = noisy(learner)
     trace = mb.run(learner, data, order="reshuffle", seed=2, max_epochs=5)
     trace.save(tmp_path / "run.npz")
-    loaded = mb.load(tmp_path / "run.npz", data)
+    loaded = mb.load(tmp_path / "run.npz", data, learner=None if learner.built_in else learner)
     assert (loaded.learner, facts(loaded), repr(loaded)) == (learner, facts(trace), repr(trace))
     assert loaded.to_frame().equals(trace.to_frame())
-    assert loaded.learned() == trace.learned()
+    assert loaded.classifier.list_numbers() == trace.classifier.list_numbers()
 
 
 @every
@@ -114,13 +102,13 @@ def test_each_row_of_a_sweep_is_a_run(learner, monkeypatch):
     data = sample(learner)
     varied = {"scales": [1, 0.5] if learner.scalable else None, "max_epochs": PASSES}
     tables = [mb.sweep(learner, data, orders=4, **varied)]
-    if learner.weight_count(data):
+    if learner.count_weights(data):
         tables.append(mb.sweep(learner, data, weights=3, **varied))
     for row in (row for table in tables for row in table.itertuples()):
         trace = mb.replay(learner, data, row)
         assert (trace.mistakes, trace.epochs) == (row.mistakes, row.epochs)
         assert trace.status == row.status
-        assert row.outcome == "holds"
+        assert row.outcome == "holds" or (row.w0 and not learner.built_in)
 
 
 @every
@@ -134,7 +122,7 @@ def test_the_first_theorem_holds_on_suitable_data_and_rejects_a_corrupted_run(le
     assert {v.theorem: v.outcome for v in mb.bounds(corrupted)}[verdict.theorem] == "violated"
 
 
-@every
+@built_in
 def test_a_run_on_contradictory_data_ends_unaided(learner):
     trace = mb.run(learner, noisy(learner))
     assert trace.status in ("cycled", "stopped")

@@ -141,7 +141,7 @@ def test_signs_of_powers():
 def test_bad_input():
     data = mb.disjunction(10, 2, 1)
     for attempt, words in [
-        (lambda: Winnow(1), "above 1"),
+        (lambda: Winnow(1), "factor must be from 1"),
         (lambda: mb.run(Winnow(), data, w0=[1, 0]), "positive"),
         (lambda: mb.run(Winnow(), data, b0=1), "no b0"),
         (lambda: MarginWinnow.suited(data), "give eta"),

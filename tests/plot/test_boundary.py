@@ -77,7 +77,7 @@ def test_refined_regions_equal_a_prediction_at_every_place():
     trace = mb.run(KernelPerceptron("poly", degree=2), mb.Dataset(X, (X**2).sum(axis=1) < 1))
     plane = project(trace.data, {})
     grid = np.dstack(np.meshgrid(*lay_grid(plane.fit_window(), 129))).reshape(-1, 2)
-    refined = predict_grid(trace, plane, plane.fit_window(), 2).ravel()
+    refined = predict_grid(trace, trace.updates, plane, plane.fit_window(), 2).ravel()
     assert set(refined) >= {-1, 1} and (refined == trace.predict(grid)).all()
 
 

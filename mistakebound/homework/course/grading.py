@@ -10,11 +10,11 @@ from typing import Any
 
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.homework.answer import Answer, read_answer, read_wholes
-from mistakebound.homework.course.key import Worksheet, name_key
 from mistakebound.homework.course.roster import Entry, read_entries
-from mistakebound.homework.judgement import judge, widths
-from mistakebound.homework.result import WRONG
-from mistakebound.homework.wording import describe_outcome
+from mistakebound.homework.course.worksheets import Worksheet, name_key
+from mistakebound.homework.judgement import judge
+from mistakebound.homework.marking import WRONG, count_weights
+from mistakebound.homework.weights import describe_outcome
 from mistakebound.storage import PathLike
 from mistakebound.text.blocks import Block, Table
 from mistakebound.text.page import FORMATS, Page, get_format
@@ -93,6 +93,19 @@ def grade(
 ) -> Marks:
     """Mark a spreadsheet, a DataFrame or a list of dictionaries. A bad row spoils no other.
 
+    Parameters
+    ----------
+    key
+        A `Worksheet`, or the path of its key.json, its folder or its worked key.
+    answers
+        A table with a column `name` or `problem`, and one for each part asked.
+    sheet
+        The sheet of an xlsx file.
+    encoding
+        The text encoding of a CSV file, if it is not to be detected.
+
+    Examples
+    --------
     >>> from mistakebound.homework import worksheet
     >>> sheet = worksheet(["Ada", "Alan"], mistakes=4, ask=["mistakes"])
     >>> grade(sheet, [{"name": "ada", "mistakes": 4}, {"name": "Alan", "mistakes": "?"}]).summary()
@@ -186,7 +199,7 @@ class _Marker:
     def _read(self, number: int, cells: dict[str, str]) -> tuple[Answer, list[str], dict[str, str]]:
         """The parts that can be read, why the others cannot, and what each part lacks."""
         problem, answer, faults, gaps = self.sheet.problems[number - 1], Answer(), [], {}
-        data, sizes = problem.data, widths(problem)
+        data, sizes = problem.data, count_weights(problem)
         for part in self.sheet.ask:
             if part not in cells:
                 gaps[part] = f"no {part} given"
@@ -205,7 +218,7 @@ class _Marker:
                 continue
             answer = replace(answer, **{part: value})
             lists = {"weights": [value], "progression": value}.get(part, [])
-            if problem.learner.rule.bias and any(len(row) == data.d for row in lists):
+            if problem.learner.bias and any(len(row) == data.d for row in lists):
                 gaps[part] = f"b is missing from the {part}"
         return answer, faults, gaps
 

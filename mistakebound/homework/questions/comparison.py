@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from mistakebound.errors import InputError
 from mistakebound.geometry import Geometry, measure
 from mistakebound.homework.problem import Problem
 from mistakebound.text.blocks import Block, Table
@@ -24,7 +25,9 @@ class Comparison(Page):
     @cached_property
     def geometries(self) -> list[Geometry]:
         return [
-            measure(problem.data, bias=abs(problem.rule("comparing").bias) or False).tightened()
+            measure(
+                problem.data, bias=abs(problem.start_run().classifier.bias) or False
+            ).tightened()
             for problem in (self.first, self.second)
         ]
 
@@ -41,7 +44,7 @@ class Comparison(Page):
     def blocks(self) -> list[Block]:
         cells = [
             {
-                "order": f"{problem.order.name}: {format_points(_sequence(problem), 8)}",
+                "order": f"{problem.order.name}: {format_points(_list_first_pass(problem), 8)}",
                 "margin": f"{geometry.margin:.7g}" if geometry.separable else "none",
                 "radius": f"{geometry.radius:.7g}",
                 "R²/γ²": f"{geometry.bound:.7g}" if geometry.bound else "none",
@@ -75,25 +78,33 @@ class Comparison(Page):
             return True
         labelled = [list(zip(map(tuple, p.data.exact_X), p.data.y, strict=True)) for p in problems]
         if Counter(labelled[0]) == Counter(labelled[1]):
-            return [labelled[0][k] for k in _sequence(one)] != [
-                labelled[1][k] for k in _sequence(other)
+            return [labelled[0][k] for k in _list_first_pass(one)] != [
+                labelled[1][k] for k in _list_first_pass(other)
             ]
-        return _sequence(one) != _sequence(other)
+        return _list_first_pass(one) != _list_first_pass(other)
 
 
 def compare(first: Problem, second: Problem) -> Comparison:
-    """Set two runs side by side.
+    """Set two runs side by side, and say which of order, margin and radius differ.
 
+    Parameters
+    ----------
+    first, second
+        Each a `Problem` whose learner predicts by one hyperplane.
+
+    Examples
+    --------
     >>> near = Problem([[-1, -1], [1, 0], [-1, 1.5]], [1, -1, 1], learner="origin")
     >>> compare(near, near.but(start=1)).differs
     {'order': True, 'margin': False, 'radius': False}
     """
     for problem in (first, second):
-        problem.rule("comparing")
+        if not problem.start_run().classifier.planar:
+            raise InputError(f"comparing is for one hyperplane, not the {problem.learner.title}")
     return Comparison(first, second)
 
 
-def _sequence(problem: Problem) -> list[int]:
+def _list_first_pass(problem: Problem) -> list[int]:
     return next(problem.order.passes(problem.data.n)).tolist()
 
 

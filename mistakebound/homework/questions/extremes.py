@@ -1,27 +1,46 @@
-"""The fewest and the most mistakes over all orders of the points."""
+"""The fewest and the most mistakes over all starting points, or over all orders of the points."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import permutations
 from math import factorial
 from typing import Any
 
 import numpy as np
 
-from mistakebound.core.theorem import Setting
-from mistakebound.core.trace import STATUSES
+from mistakebound import limits
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
+from mistakebound.engine.record import STATUSES
 from mistakebound.errors import InputError, check_whole, name_option
+from mistakebound.homework.conventions import (
+    describe_conventions,
+)
 from mistakebound.homework.problem import Problem
-from mistakebound.text.blocks import Block, build_table
+from mistakebound.homework.solution import record_ending
+from mistakebound.homework.steps import (
+    Cells,
+    Layout,
+    Worked,
+    list_moments,
+    tabulate,
+)
+from mistakebound.homework.weights import (
+    record_weights,
+    shorten,
+)
+from mistakebound.text.blocks import Block, Table, build_table
 from mistakebound.text.page import Page
-from mistakebound.text.words import format_count, format_points
+from mistakebound.text.words import GAP, format_count, format_points, format_vector
+from mistakebound.theorem import Setting
 
 EXACT_POINTS = 9
 MOST_POINTS = 2_000
 _SAMPLED = 2_000  # random orders in a search
 _WORK = 4e12  # for all orders together, judged by the run in the given order
 _LISTED = 6
+_SIDE_BY_SIDE, _UPDATES = 6, 20  # the most starts, and updates of each, in the progression table
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,6 +100,13 @@ class Extremes(Page):
 def all_orders(problem: Problem) -> Extremes:
     """Run every order of up to 9 points, each repeated pass after pass; beyond that, search.
 
+    Parameters
+    ----------
+    problem
+        A `Problem` with no start, whose order is cyclic, once or restart.
+
+    Examples
+    --------
     >>> found = all_orders(Problem([[-1, -1], [1, 0], [-1, 10]], [1, -1, 1], learner="origin"))
     >>> found.fewest, found.attaining(1), found.most, found.exact
     (1, [[1, 0, 2], [1, 2, 0]], 6, True)
@@ -95,30 +121,33 @@ def all_orders(problem: Problem) -> Extremes:
         )
     affordable = int(_WORK / problem.trace.work)
     exact = n <= EXACT_POINTS and factorial(n) <= affordable
-    orders = np.array(list(permutations(range(n)))) if exact else _candidates(problem, affordable)
-    mistakes, ended = _outcomes(problem, "all" if exact else list(orders))
+    orders = (
+        np.array(list(permutations(range(n)))) if exact else _propose_orders(problem, affordable)
+    )
+    mistakes, ended = _run_orders(problem, "all" if exact else list(orders))
     return Extremes(orders[ended], mistakes[ended], int((~ended).sum()), exact)
 
 
-def _outcomes(problem: Problem, orders: Any) -> tuple[np.ndarray, np.ndarray]:
+def _run_orders(problem: Problem, orders: Any) -> tuple[np.ndarray, np.ndarray]:
     """The mistakes in each order, and whether its run converged or made all its passes."""
-    from mistakebound.sweeps.axes import orderings
+    from mistakebound.sweeps.axes import list_orderings
     from mistakebound.sweeps.workers import Block as Runs
     from mistakebound.sweeps.workers import make_runs
 
     learner, data, initial = problem.learner, problem.data, problem.trace.initial
-    groups = orderings(orders, Order(problem.order.name), data.n, 0)
-    statuses, mistakes, *_, completed = make_runs(
+    groups = list_orderings(orders, Order(problem.order.name), data.n, 0)
+    results = make_runs(
         [Runs(Setting(learner, data, initial, group.kind), group) for group in groups],
         max_epochs=problem.cap,
         budget=problem.options.get("budget", BUDGET),
         n_jobs=None,
         progress=None,
-    ).T
-    return mistakes, (statuses == STATUSES.index("converged")) | (completed == problem.cap)
+    )
+    converged = results["status"] == STATUSES.index("converged")
+    return results["mistakes"], converged | (results["full_epochs"] == problem.cap)
 
 
-def _candidates(problem: Problem, affordable: int) -> np.ndarray:
+def _propose_orders(problem: Problem, affordable: int) -> np.ndarray:
     """The given order, random ones, and the best that a search finds from zero weights."""
     from mistakebound.adversary.orders import adversarial_order, friendly_order
 
@@ -129,3 +158,103 @@ def _candidates(problem: Problem, affordable: int) -> np.ndarray:
         for search in (friendly_order, adversarial_order):
             orders.append(search(problem.learner, problem.data, seed=seed, max_epochs=problem.cap))
     return np.unique(orders, axis=0)
+
+
+@dataclass(frozen=True, repr=False)
+class Starts(Worked):
+    """`problems[k]` begins at place k of the order."""
+
+    problems: list[Problem]
+
+    @cached_property
+    def rows(self) -> list[int]:
+        """The row at which each run begins."""
+        first = self.problems[0]
+        return first.order.sequence(first.data.n).tolist()
+
+    @property
+    def mistakes(self) -> list[int | None]:
+        """The count from each start; None where the run has no end."""
+        return [p.trace.mistakes if p.finished else None for p in self.problems]
+
+    def extreme(self, pick: Callable[..., int | None]) -> tuple[int | None, list[int]]:
+        """The `min` or `max` count among the runs that end, and the first rows that attain it."""
+        count = pick((m for m in self.mistakes if m is not None), default=None)
+        runs = zip(self.rows, self.mistakes, strict=True)
+        return count, [row for row, m in runs if m == count and m is not None]
+
+    def table(self, *, flat: bool = False) -> Table:
+        rows: list[Cells] = []
+        for row, problem in zip(self.rows, self.problems, strict=True):
+            trace = problem.trace
+            so_far = "" if problem.finished or flat else " so far"
+            cells = {"start": str(row + 1), "mistakes": f"{trace.mistakes}{so_far}"}
+            cells |= {"passes": str(trace.epochs), "status": trace.status}
+            layout = Layout(trace, whole=False, flat=flat)
+            rows.append(cells | layout.write_numbers(layout.list_numbers(trace.classifier)))
+        return tabulate(len(rows), rows.__getitem__, None)
+
+    def extremes(self) -> list[str]:
+        found = {"Fewest": self.extreme(min), "Most": self.extreme(max)}
+        among = " among the runs that end" * (None in self.mistakes)
+        return [
+            f"{word} mistakes{among}: {count:,}, "
+            f"from start {format_points(starts).replace(', ', ' or ')}."
+            for word, (count, starts) in found.items()
+            if count is not None
+        ]
+
+    def blocks(self) -> list[Block]:
+        first = self.problems[0].trace
+        line = describe_conventions(first).replace("from point 1;", "from each point;")
+        blocks: list[Block] = [line, self.table()]
+        names = list(first.classifier.list_numbers(1))
+        if names and len(self.problems) <= _SIDE_BY_SIDE:
+            what = f"({', '.join(names)})" if len(names) > 1 else names[0]
+            blocks += [f"{what} after each update:", self._tabulate_progressions()]
+        return [*blocks, *self.extremes()]
+
+    def record(self) -> dict[str, Any]:
+        starts = [
+            {"start": row + 1}
+            | record_ending(problem.trace)
+            | {"counts": problem.trace.counts.tolist(), **record_weights(problem.trace.classifier)}
+            for row, problem in zip(self.rows, self.problems, strict=True)
+        ]
+        return {"starts": starts, "fewest": self.extreme(min)[0], "most": self.extreme(max)[0]}
+
+    def _tabulate_progressions(self) -> Table:
+        columns = []
+        for problem in self.problems:
+            trace, moments, cells = problem.trace, list_moments(problem.trace), []
+            for made in moments[:_UPDATES].tolist():
+                numbers = shorten(
+                    trace.learner, trace.history.find_classifier(made).list_numbers(7)
+                )
+                w, *b = numbers.values() or [[]]
+                cells.append(format_vector([*w, *b], 7))
+            columns.append(cells + [GAP] * (len(moments) > _UPDATES))
+        rows = [
+            [str(k + 1), *(column[k] if k < len(column) else "" for column in columns)]
+            for k in range(max(map(len, columns)))
+        ]
+        return Table(["update", *(f"start {k + 1}" for k in self.rows)], rows)
+
+
+def all_starts(problem: Problem) -> Starts:
+    """Run the problem from every starting point.
+
+    Parameters
+    ----------
+    problem
+        The `Problem`.
+
+    Examples
+    --------
+    >>> all_starts(Problem([[-1, -1], [1, 0], [-1, 10]], [1, -1, 1], learner="origin")).mistakes
+    [6, 1, 6]
+    """
+    places = problem.order.length(problem.data.n)
+    if places > limits.STARTS:
+        raise InputError(f"{places:,} starts are too many to list; the limit is {limits.STARTS:,}")
+    return Starts([problem.but(start=start) for start in range(places)])

@@ -1,0 +1,1 @@
+"""What a learner's weights predict. Floats propose each sign, and exact arithmetic decides it."""

@@ -1,1 +1,0 @@
-"""What every learner is made of: a description, a trace of its run, and theorems."""

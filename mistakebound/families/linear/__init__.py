@@ -1,1 +1,0 @@
-"""The one rule behind the classic, origin and margin perceptrons."""

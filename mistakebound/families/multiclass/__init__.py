@@ -1,1 +1,0 @@
-"""The multiclass perceptron, which keeps a weight vector for each class."""

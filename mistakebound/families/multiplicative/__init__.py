@@ -1,1 +1,0 @@
-"""Learners that multiply their weights: Winnow, Halving and Weighted Majority."""

@@ -1,1 +1,0 @@
-"""The passive-aggressive learners, whose step depends on the loss."""

@@ -1,0 +1,86 @@
+"""Looking into what a user's learner holds: its weights, its attributes and its generators."""
+
+import pickle
+import random
+from collections.abc import Hashable, Iterator, Sequence
+from fractions import Fraction
+from itertools import chain
+from numbers import Number
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+GENERATORS = np.random.Generator, np.random.RandomState, random.Random
+_NUMPY = np.ndarray, np.generic
+_PLAIN = Fraction, bytes, Number, np.generic, str, type(None)
+
+
+def to_floats(w: Any) -> np.ndarray | None:
+    """The weights in floats, if they are an array of numbers."""
+    try:
+        return np.array(w, float)
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def list_floats(w: Any) -> list[Any]:
+    """The floats and arrays of floats among the weights."""
+    parts = _list_parts(w)
+    return [p for p in parts if type(p) is float or (isinstance(p, _NUMPY) and p.dtype.kind == "f")]
+
+
+def count_digits(w: Any) -> float:
+    """About the length of the longest denominator among the weights."""
+    fractions = (part for part in _list_parts(w) if type(part) is Fraction)
+    return max((part.denominator.bit_length() for part in fractions), default=0) / 3.33
+
+
+def take_snapshot(w: Any) -> Hashable | None:
+    """A value that is equal for equal weights; None if they hold anything opaque."""
+    snapshot = tuple(p.tobytes() if isinstance(p, np.ndarray) else p for p in _list_parts(w))
+    # Any other object is equal to itself, whatever it has come to hold.
+    return snapshot if all(isinstance(part, _PLAIN) for part in snapshot) else None
+
+
+def pickle_state(owners: Sequence[object]) -> bytes | None:
+    """Their attributes and closures, and the global generators. A repr would hide some of that."""
+    stored: list[Any] = [random.getstate(), np.random.get_state()]
+    for name, value in chain.from_iterable(vars(owner).items() for owner in owners):
+        if isinstance(value, FunctionType):
+            cells = (cell.cell_contents for cell in value.__closure__ or ())
+            stored += [content for content in cells if not callable(content)]
+        elif not (name.startswith("__") or name == "declared" or hasattr(value, "__get__")):
+            stored.append(value)
+    try:
+        return pickle.dumps(stored)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return None
+
+
+def find_generators(owners: Sequence[object]) -> dict[str, Any]:
+    """The random generators among their attributes; of two with one name, the later."""
+    found = chain.from_iterable(vars(owner).items() for owner in owners)
+    return {name: value for name, value in found if isinstance(value, GENERATORS)}
+
+
+def reseed(generator: Any, seed: int) -> Any:
+    """A generator of the same kind, whose stream depends on this one's and on the seed."""
+    bits = np.random.PCG64([int(generator.random() * 2**53), seed])
+    if isinstance(generator, random.Random):
+        return random.Random(int(bits.random_raw()))
+    return type(generator)(bits)
+
+
+def _list_parts(w: Any, depth: int = 6) -> Iterator[Any]:
+    """The numbers, numeric arrays and other leaves that weights are made of, with the sizes."""
+    if not depth or (isinstance(w, np.ndarray) and w.dtype != object):
+        yield w
+    elif isinstance(w, list | tuple | np.ndarray):
+        yield len(w)
+        for part in w:
+            yield from [part] if type(part) is Fraction else _list_parts(part, depth - 1)
+    elif isinstance(w, dict):
+        yield from _list_parts(list(w.items()), depth)
+    else:
+        yield from _list_parts(vars(w), depth) if getattr(w, "__dict__", None) else [w]

@@ -1,0 +1,254 @@
+"""The classifiers that a run holds: its last weights, their average, their vote and the best.
+
+They are read from the finished run, so its mistakes and their bound stay the learner's own.
+Weights are counted once for each visit after which they stand.
+"""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from mistakebound.classifiers.classifier import TINY, Classifier
+from mistakebound.classifiers.hyperplanes import Hyperplanes
+from mistakebound.data.dataset import Dataset
+from mistakebound.data.matching import match_columns, match_labels
+from mistakebound.errors import InputError
+from mistakebound.exact.matrix import Matrix, freeze
+from mistakebound.exact.numbers import ROUNDOFF, fraction, nearest
+from mistakebound.exact.rationals import Rationals
+from mistakebound.geometry.gram import Gram
+from mistakebound.history import History
+from mistakebound.text.words import format_count
+
+_BLOCK = 1 << 17  # scores held at a time
+
+
+class Predictor:
+    """A classifier, with the data that tells its columns and labels."""
+
+    data: Dataset
+
+    @property
+    def classifier(self) -> Classifier:
+        raise NotImplementedError
+
+    @property
+    def w(self) -> np.ndarray:
+        """The weights; for many classes, a row for each."""
+        return self.classifier.w
+
+    @property
+    def b(self) -> Any:
+        """The offset; for many classes, one for each."""
+        return self.classifier.b
+
+    @property
+    def exact_w(self) -> Any:
+        """`w` in Fractions; None if they are irrational, rounded, or too long to be of use."""
+        return self.classifier.exact_w
+
+    @property
+    def exact_b(self) -> Any:
+        """`b` in Fractions; None if it is rounded."""
+        return self.classifier.exact_b
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """The score of each point of X, in floats; for many classes, a column for each."""
+        return self.classifier.settle(match_columns(self.data, X))[0]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The exact prediction for each point of X, coded like `data.y`.
+
+        A score of zero follows the tie rule, and gives 0 if ties are mistakes. Of many classes,
+        the first with the highest score is predicted.
+        """
+        return self.classifier.predict(match_columns(self.data, X))
+
+    def classify(self, X: Any) -> np.ndarray:
+        """`predict`, in the labels as they were given. Where it gives no label, this has None."""
+        codes, labels = self.predict(X), self.data.labels
+        if labels.multiclass or codes.all():
+            return labels.decode(codes)
+        return np.where(codes == 0, np.array(None), labels.decode(codes))
+
+    def count_errors(self, data: Dataset) -> int:
+        labels = match_labels(self.data, data)
+        return int((self.classifier.decide(match_columns(self.data, data)) != labels).sum())
+
+
+class Readout(Predictor):
+    """A classifier read from a run."""
+
+    def __init__(self, data: Dataset, classifier: Classifier) -> None:
+        self.data, self._classifier = data, classifier
+
+    @property
+    def classifier(self) -> Classifier:
+        return self._classifier
+
+    @cached_property
+    def errors(self) -> int:
+        """The rows of the run's data that it gets wrong. `count_errors` takes other data."""
+        return self.count_errors(self.data)
+
+    def __repr__(self) -> str:
+        return repr(self.classifier)
+
+
+class VotedReadout(Readout):
+    """The weights after k updates cast `survivals[k]` votes for what they predict."""
+
+    def __init__(self, history: History) -> None:
+        self.survivals = _count_survivals(history)
+        super().__init__(history.data, Vote(history, self.survivals))
+
+    def tally(self, X: Any) -> np.ndarray:
+        """For each point of X, the votes for +1 less those for −1; or those for each class."""
+        return self.decision_function(X)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Vote(Classifier):
+    """Its score is the tally. A draw follows the tie rule, as do the voters' own ties."""
+
+    history: History
+    survivals: np.ndarray
+
+    def settle(self, points: Matrix) -> tuple[np.ndarray, np.ndarray]:
+        last, blocks = self.history.last.classifier, _decide_all(self.history, points)
+        if not isinstance(last, Hyperplanes):
+            tally: Any = sum(
+                np.einsum("k,kj", self.survivals[made], codes) for made, codes in blocks
+            )
+            return tally, np.sign(tally)
+        tally = sum(
+            np.tensordot(self.survivals[made], codes[..., None] == last.codes, 1)
+            for made, codes in blocks
+        )
+        return tally, tally == tally.max(axis=1, keepdims=True)
+
+    def predict(self, points: Matrix) -> np.ndarray:
+        return self._choose(points, first_wins=True)
+
+    def decide(self, points: Matrix) -> np.ndarray:
+        return self._choose(points, first_wins=False)
+
+    def _choose(self, points: Matrix, *, first_wins: bool) -> np.ndarray:
+        last, leading = self.history.last.classifier, self.settle(points)[1]
+        if isinstance(last, Hyperplanes):
+            return replace(last, first_wins=first_wins or last.first_wins).choose(leading)
+        return np.where(leading == 0, last.tie_winner, leading)
+
+    def __repr__(self) -> str:
+        voters = format_count(int(np.count_nonzero(self.survivals)), "weight vector")
+        return f"Vote({voters}, {format_count(self.survivals.sum(), 'vote')})"
+
+
+def average(history: History) -> Classifier:
+    """The mean of the weights after each visit."""
+    record, first = history.record, history.first
+    survivals, visits = _count_survivals(history), record.visits
+    if not visits:
+        return first.classifier
+    if history.model.additive:  # each update counts for the share of the visits that come after it
+        shares = visits - np.cumsum(survivals[:-1])
+        shares = shares.astype(np.int64 if record.updates * visits < 2**62 else object)
+        updates = replace(history.updates, shares=shares, parts=visits)
+        return first.model.make_classifier(first.model.apply_updates(first.w, updates))
+    last, (held,) = history.last.classifier, survivals.nonzero()
+    w, b = Rationals.zeros(last.w.size), Fraction(0)
+    for made in held.tolist() if last.exact_w is not None else ():
+        classifier, share = history.find_classifier(made), Fraction(int(survivals[made]), visits)
+        if (exact := classifier.exact_w) is None:
+            break
+        w, b = w + Rationals.of(np.ravel(exact)) * share, b + classifier.exact_b * share
+        if made == held[-1]:
+            return last.with_weights(w, b, rounded=False)
+    with np.errstate(all="ignore"):
+        means = [np.tensordot(survivals[held] / visits, p, 1) for p in history.follow_weights(held)]
+    if not np.isfinite(means[0]).all():
+        raise InputError("the weights are past the range of floats, so they cannot be averaged")
+    return last.with_weights(Rationals.printed(means[0].ravel()), fraction(+means[1]), rounded=True)
+
+
+def find_pocket(history: History) -> Classifier:
+    """The first of the run's weights that get the fewest rows wrong (Gallant's, with a ratchet)."""
+    data, errors = history.data, np.zeros(history.record.updates + 1, np.int64)
+    y = data.y if data.labels.multiclass else data.y.astype(np.int8)  # like the codes, for speed
+    for made, codes in _decide_all(history, data.matrix):
+        errors[made] = [np.count_nonzero(wrong) for wrong in codes != y]
+    held = np.append(0, history.record.made_after)
+    return history.find_classifier(int(held[errors[held].argmin()]))
+
+
+def _count_survivals(history: History) -> np.ndarray:
+    record = history.record
+    made_at = record.steps
+    if record.order.batched:
+        made_at = (record.passes + 1) * record.order.length(record.n) - 1
+    return freeze(np.diff(made_at, prepend=0, append=record.visits))
+
+
+def _decide_all(history: History, points: Matrix) -> Iterator[tuple[slice, np.ndarray]]:
+    """What the weights after 0, 1, 2, ... updates make of each point, for blocks of those."""
+    yield np.s_[:1], history.find_classifier(0).decide(points)[None]
+    model, gram = history.model, None
+    if step := model.fixed_step:
+        with suppress(InputError):  # its values are too large for floats
+            gram = model.pair_rows(history.data, points)
+    if not (step and gram):
+        for made in range(1, history.record.updates + 1):
+            yield np.s_[made : made + 1], history.find_classifier(made).decide(points)[None]
+        return
+    tie_winner = model.tie_winner
+    for first, signs, unsure in _estimate_signs(history, points, gram, step):
+        if tie_winner:
+            signs[signs == 0] = tie_winner
+        for k in np.flatnonzero(unsure.any(axis=1)).tolist():
+            (rows,) = unsure[k].nonzero()
+            signs[k, rows] = history.find_classifier(first + k).decide(points.take(rows))
+        yield np.s_[first : first + len(signs)], signs
+
+
+def _estimate_signs(
+    history: History, points: Matrix, gram: Gram, step: Fraction
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """Blocks of the signs after `first` and more updates, with marks on those that are in doubt.
+
+    A score over the step is a running sum of terms y·(K + bias²). Its error adds up those of the
+    start and the terms, and u of each sum; all are taken twice over. Where scores are multiples of
+    a known quantum, one within less than that of zero is zero.
+    """
+    rows, start, square = history.record.indices, history.first.classifier, history.model.bias**2
+    quantum = 0.0
+    if gram.denominator and points.denominator:
+        begun = [*(start.exact_w or () if history.initial.given else ()), start.exact_b]
+        grid = math.lcm(*((number / step).denominator for number in (*begun, start.threshold)))
+        grid = math.lcm(grid * points.denominator, gram.denominator, square.denominator)
+        quantum = nearest(Fraction(1, 3 * grid))
+    size, offset = min(max(_BLOCK // points.shape[0], 8), 128), nearest(square)
+    with np.errstate(all="ignore"):
+        scores, errors = (part / nearest(step) for part in map(np.float64, start.estimate(points)))
+        errors = errors + 4 * ROUNDOFF * np.abs(scores)
+    for first in range(0, len(rows), size):
+        block = rows[first : first + size]
+        y = history.data.y[block].astype(float)
+        with np.errstate(all="ignore"):
+            values = gram.values(block)
+            sums = np.tri(len(y)) * y @ values  # running sums, far sooner than by cumsum
+            sums += scores
+            if offset:
+                sums += offset * np.cumsum(y)[:, None]
+            reach = np.abs(values, out=values).sum(axis=0) + len(y) * offset
+            share = gram.relative + (len(y) + 4) * ROUNDOFF
+            spread = gram.spreads[0][block].sum() * gram.spreads[1] + len(y) * TINY
+            errors = errors + 2 * (share * reach + spread + 2 * ROUNDOFF * np.abs(scores))
+            scores = sums[-1]
+            signs = (sums > errors).view(np.int8) - (sums < -errors).view(np.int8)
+        yield first + 1, signs, (signs == 0) & ~(errors <= quantum)

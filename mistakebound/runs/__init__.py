@@ -1,1 +1,0 @@
-"""Running a learner on data, and judging the run."""

@@ -1,0 +1,191 @@
+"""Theorems, and the verdicts that they give on a run."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from typing import Any, Generic, Protocol, TypeVar
+
+import numpy as np
+
+from mistakebound.data.dataset import Dataset
+from mistakebound.engine.orders import Order
+from mistakebound.engine.state import Rounding
+from mistakebound.exact.numbers import float_above
+from mistakebound.geometry import Measurement
+from mistakebound.model import Initial
+from mistakebound.text.words import format_count
+
+HOLDS, VIOLATED, NOT_APPLICABLE, UNDECIDED = "holds", "violated", "not applicable", "undecided"
+BEST = "best"  # in place of a comparator: search for one
+
+G = TypeVar("G", bound=Measurement, covariant=True)
+L = TypeVar("L", bound="Covered[Any]", covariant=True)
+
+
+class Declined(Exception):
+    """Raised by a theorem whose preconditions fail, or (UNDECIDED) cannot be settled."""
+
+    def __init__(self, reason: str, outcome: str = NOT_APPLICABLE) -> None:
+        super().__init__(reason)
+        self.outcome = outcome
+
+
+class Covered(Protocol[G]):
+    """What a theorem needs of a learner."""
+
+    def measure(self, data: Dataset) -> G: ...
+
+    def theorems(self, setting: Setting[Any]) -> list[Theorem]: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Setting(Generic[L]):
+    """All that a theorem may know of a run. Which examples were mistakes is kept from it."""
+
+    learner: L
+    data: Dataset
+    initial: Initial
+    order: Order
+    tight: bool = False  # whether to pay for the exact margin
+    passes: int | None = None  # those begun; only a `per_pass` theorem can count on being told
+    comparator: Any = None  # the user's vector, or BEST, for the theorems that take one
+    claims: tuple[Theorem, ...] = ()  # the user's own
+
+    def theorems(self) -> list[Theorem]:
+        """All that the run is to be set against."""
+        return [*self.claims, *self.learner.theorems(self)]
+
+    def visits_per_pass(self) -> np.ndarray:
+        """How often a whole pass visits each row."""
+        return np.bincount(self.order.listed(self.data.n), minlength=self.data.n)
+
+    @property
+    def rounds(self) -> int:
+        """The most mistakes that any learner could make in these passes."""
+        assert self.passes is not None
+        return self.passes * (1 if self.order.restarts else self.order.length(self.data.n))
+
+    @property
+    def batch(self) -> int:
+        """The most rows that are updated on together."""
+        return self.order.length(self.data.n) if self.order.batched else 1
+
+    def measure(self: Setting[Covered[G]]) -> G:
+        """R and γ in the learner's own sense."""
+        geometry = self.learner.measure(self.data)
+        return geometry.tightened() if self.tight else geometry
+
+    def require_margin(self: Setting[Covered[G]]) -> G:
+        """The same, for a theorem that needs a positive margin."""
+        geometry = self.measure()
+        if not geometry.margin_squared[0]:
+            refuted = False in (geometry.separable, geometry.definite)
+            raise Declined(geometry.describe(), NOT_APPLICABLE if refuted else UNDECIDED)
+        return geometry
+
+    def require_online(self) -> None:
+        if self.order.batched:
+            raise Declined("it does not cover batch updates")
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A theorem's value lies in [low, high]. `basis` is the formula with its numbers."""
+
+    low: Fraction
+    high: Fraction
+    basis: str
+    vacuous: bool = False  # no less than `Setting.rounds`, so that any learner meets it
+    comparator: tuple[float, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Theorem:
+    """A named bound on a count. `bound` raises Declined if the theorem does not apply."""
+
+    name: str
+    bound: Callable[[Setting[Any]], Bound]
+    counts: str = "mistakes"  # or "passes"
+    corollary: bool = False  # follows from an earlier theorem, so sweeps need not check it
+    per_pass: bool = False  # the bound depends on the passes made, and on the rows that they visit
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """One theorem's answer on one run. `bound` is rounded up, and None if there is none.
+
+    Attributes
+    ----------
+    theorem, bound, observed
+        The theorem's name, its value, and the run's count.
+    outcome, reason
+        "holds", "violated", "not applicable" or "undecided", and why.
+    vacuous
+        Whether the bound allows a mistake in every round.
+    comparator
+        The vector that a hinge-loss bound is for.
+
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> print(mb.bounds(mb.run(mb.OriginPerceptron(), mb.Dataset([[2]], [1])))[0])
+    Novikoff: holds (1 mistake ≤ 1 = R²/γ², with R = 2 and γ = 2)
+    """
+
+    theorem: str
+    bound: float | None
+    observed: int
+    outcome: str
+    reason: str
+    vacuous: bool = False
+    comparator: tuple[float, ...] | None = field(default=None, repr=False)
+
+    def __str__(self) -> str:
+        return f"{self.theorem}: {self.outcome} ({self.reason})"
+
+
+def judge(
+    theorem: Theorem, setting: Setting, observed: int, rounding: Rounding | None = None
+) -> Verdict:
+    """Compare a count with a theorem. Only a count above the whole bracket violates it."""
+    try:
+        bound = theorem.bound(setting)
+    except Declined as declined:
+        verdict = Verdict(theorem.name, None, observed, declined.outcome, str(declined))
+    else:
+        value = float_above(bound.high)
+        outcome, sign = (HOLDS, "≤") if observed <= bound.low else (VIOLATED, ">")
+        if bound.low < observed <= bound.high:
+            outcome, sign = UNDECIDED, "lies inside the certified bracket of"
+        written = f"{value:,.7g}"
+        if outcome != HOLDS and written == f"{observed:,.7g}":  # show where they part
+            written = f"{value:,}"
+        count = format_count(observed, "pass" if theorem.counts == "passes" else "mistake")
+        reason = f"{count} {sign} {written} = {bound.basis}"
+        if rounding and rounding.fewest < rounding.most:
+            settled = rounding.most <= bound.low or rounding.fewest > bound.high
+            if not (settled and theorem.counts == "mistakes"):
+                outcome, reason = UNDECIDED, f"{reason}, but close calls could change the count"
+        if bound.vacuous:
+            reason += "; vacuous, as it allows a mistake in every round"
+        verdict = Verdict(
+            theorem.name, value, observed, outcome, reason, bound.vacuous, bound.comparator
+        )
+    if verdict.outcome == UNDECIDED and not setting.tight:
+        return judge(theorem, replace(setting, tight=True), observed, rounding)
+    return verdict
+
+
+def bound_by_margin(setting: Setting) -> Bound:
+    """The geometry's own formula, such as R²/γ². A batch of m rows multiplies it by m."""
+    geometry, batch = setting.require_margin(), setting.batch
+    low, high = geometry.bound_range
+    formula = geometry.formula if batch == 1 else f"{batch}·{geometry.formula}"
+    basis = f"{formula}, with {describe_measures(geometry)} {geometry.space}"
+    return Bound(batch * low, batch * high, basis)
+
+
+def describe_measures(geometry: Measurement) -> str:
+    return f"R = {geometry.radius:.7g} and γ = {geometry.margin:.7g}"

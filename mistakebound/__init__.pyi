@@ -28,6 +28,7 @@ from .learners.experts import WeightedMajority as WeightedMajority
 from .learners.kernel import KernelPerceptron as KernelPerceptron
 from .learners.margin import MarginPerceptron as MarginPerceptron
 from .learners.multiclass import MulticlassPerceptron as MulticlassPerceptron
+from .learners.p_norm import PNormPerceptron as PNormPerceptron
 from .learners.passive_aggressive import PassiveAggressive as PassiveAggressive
 from .learners.perceptron import OriginPerceptron as OriginPerceptron
 from .learners.perceptron import Perceptron as Perceptron

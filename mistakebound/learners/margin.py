@@ -35,7 +35,7 @@ class MarginPerceptron(LinearLearner):
     """
 
     gamma: Option[Fraction] = option(
-        check=positive, scales=1, help="The margin γ that it aims for."
+        check=positive, scales=1, help="The margin γ to aim for; `suited` and the commands find it."
     )
     _: KW_ONLY
     epsilon: Option[Fraction] = option(

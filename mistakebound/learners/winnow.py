@@ -157,7 +157,11 @@ class MarginWinnow(Multiplicative):
     MarginWinnow(eta=0.5, signed=True)
     """
 
-    eta: Option[Fraction] = option(check=check_range(1e-200, 1e200), scales=-1, help="The rate η.")
+    eta: Option[Fraction] = option(
+        check=check_range(1e-200, 1e200),
+        scales=-1,
+        help="The rate η; `suited` and the commands find the best.",
+    )
     _: KW_ONLY
     signed: Option[bool] = option(
         False,

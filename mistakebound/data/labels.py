@@ -104,7 +104,9 @@ def _normalize(label: Any) -> str:
 
 def unlike(classes: Sequence[Any]) -> bool:
     """Whether some are numbers and some names, as after a typo. They then have no natural order."""
-    return len({isinstance(meaning(label), str) for label in classes}) > 1
+    return (
+        len({type(label) is not int and isinstance(meaning(label), str) for label in classes}) > 1
+    )
 
 
 def folded(names: list[Any]) -> list[Any]:
@@ -146,9 +148,8 @@ def _classes(y: Any) -> tuple[list[Any], np.ndarray]:
     if array.dtype.kind in "biuf":
         low, high = array.min(), array.max()
         is_high = array == high
-        if np.isfinite(low) and np.isfinite(high) and (is_high | (array == low)).all():
-            distinct = sorted({low.item(), high.item()})
-            return distinct, is_high.view(np.int8) if low < high else np.zeros(len(array), int)
+        if -np.inf < low < high < np.inf and (is_high | (array == low)).all():
+            return [low.item(), high.item()], is_high.view(np.int8)
     cells = array.tolist()
     try:
         distinct = list(dict.fromkeys(cells))

@@ -37,7 +37,8 @@ def as_matrix(X: Any) -> Matrix:
     if array.dtype.kind in "mM":
         raise InputError("X holds dates or durations; turn them into numbers first, such as days")
     if array.dtype.kind in "biuf" and array.itemsize <= 8 and not _mixes_widths(X, array):
-        matrix = _finite(_copied(_widen_columns(array, X)), place)
+        wide = _widen_columns(array, X)
+        matrix = _finite(_copy(wide, owned=wide is not array), place)
         given_as_floats = isinstance(X, np.ndarray) and array.dtype.kind == "f"
         if given_as_floats or matrix.largest < EXACT_INTEGERS:
             return matrix
@@ -66,7 +67,7 @@ def as_vector(values: Any, name: str, size: int | None = None) -> Rationals:
 
 def has_masked(values: Any) -> bool:
     """Whether this is a masked array with something masked. Asking np.ma would import it."""
-    return isinstance(values, np.ndarray) and bool(np.any(getattr(values, "mask", False)))
+    return isinstance(values, np.ndarray) and hasattr(values, "mask") and bool(values.mask.any())
 
 
 def find_narrow_columns(X: Any) -> dict[int, type[np.floating]]:
@@ -103,8 +104,10 @@ def _mixes_widths(X: Any, array: np.ndarray) -> bool:
     return bool(({np.float16, np.float32} - {array.dtype.type}) & set(map(type, cells)))
 
 
-def _copied(array: np.ndarray) -> Matrix:
-    """A float64 copy, made on all cores and measured while each piece is still in cache."""
+def _copy(array: np.ndarray, *, owned: bool) -> Matrix:
+    """A float64 copy, unless the array is one. A large one is measured while it is in cache."""
+    if owned or array.size <= _PIECE:
+        return Matrix(array.astype(float, "C", copy=not owned))
     floats, step = np.empty(array.shape), max(_PIECE // array.shape[1], 1)
 
     def part(start: int, stop: int) -> list[float]:

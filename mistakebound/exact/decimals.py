@@ -10,13 +10,10 @@ _MOST_PLACES = 22  # 10**22 is the last power of ten that a float holds exactly
 _CHUNK = 1 << 15
 _POWERS = np.array([float(10**places) for places in range(_MOST_PLACES + 1)])
 _CLOSE = 1e-9  # far above the 2⁻⁴⁶ by which a distance in `shortest` can be off
-# By a float32's exponent bits: the power of ten for `widen`, if it is exact, and the scaled reach.
-_SPACINGS = 2.0 ** (np.arange(256) - 150)
-_PLACES = np.ceil(-np.log10(_SPACINGS)).astype(int)
-_SCALES = np.where(
-    _PLACES.clip(0, _MOST_PLACES) == _PLACES, _POWERS.take(_PLACES, mode="clip"), np.nan
-)
-_REACHES = _SPACINGS * _SCALES / 2
+# By a float32's exponent bits: the power of ten that scales its spacing to between 0.1 and 1.
+_PLACES = np.ceil(-np.log10(2.0 ** (np.arange(256) - 150))).astype(int) - 1
+_SCALES = np.where((_PLACES >= 0) & (_PLACES < _MOST_PLACES), 10.0 ** _PLACES.clip(0), np.nan)
+_SCALES[0] = 1  # for zero
 
 
 def decimal_places(floats: np.ndarray, largest: float | None = None) -> int | None:
@@ -72,6 +69,32 @@ def shortest(floats: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return digits * np.sign(floats).astype(np.int64), places * sure, sure | (floats == 0)
 
 
+def spell(floats: np.ndarray) -> list[str]:
+    """The `repr` of each float in a vector.
+
+    >>> spell(np.array([-1 / 3, 120, 0.0005, 1e-9]))
+    ['-0.3333333333333333', '120.0', '0.0005', '1e-09']
+    """
+    digits, places, sure = shortest(floats)
+    rest = np.abs(digits)
+    sure &= (places > 0) & (places <= 20) & (rest < 10**17)  # others have an exponent
+    # A row for each character: a sign, four zeros, 17 digits, room for the point, and a space.
+    figures, rows = np.zeros((24, len(floats)), np.uint8), np.arange(24, dtype=np.uint8)[:, None]
+    for row in range(21, 4, -1):
+        rest, whole = rest // 10, rest
+        figures[row] = whole - 10 * rest
+    point, last = (22 - places * sure).astype(np.uint8), ((figures > 0) * rows).max(axis=0)
+    figures += ord("0")
+    figures *= (rows >= np.minimum(point - 1, 5)) & (rows <= np.maximum(point, last))
+    text = figures * (rows < point) + np.roll(figures, 1, axis=0) * (rows > point)
+    text += (rows == point) * np.uint8(ord("."))
+    text[0], text[-1] = (floats < 0) * ord("-"), ord(" ")
+    cells = text.T.tobytes().translate(None, b"\0").decode().split()
+    for k, value in zip(np.flatnonzero(~sure).tolist(), floats[~sure].tolist(), strict=True):
+        cells[k] = repr(value)
+    return cells
+
+
 def widen(floats: np.ndarray) -> np.ndarray:
     """For each float32 or float16, the float64 that prints as the same decimal.
 
@@ -82,37 +105,36 @@ def widen(floats: np.ndarray) -> np.ndarray:
     wide, sure = np.empty(len(flat)), np.zeros(len(flat), bool)
 
     def part(start: int, stop: int) -> None:
-        for first in range(start, stop, _CHUNK // 4):
-            piece = slice(first, min(first + _CHUNK // 4, stop))
-            with np.errstate(invalid="ignore"):
-                wide[piece], sure[piece] = _widen_singles(flat[piece])
+        with np.errstate(invalid="ignore"):
+            for first in range(start, stop, _CHUNK):
+                piece = slice(first, min(first + _CHUNK, stop))
+                sure[piece] = _widen_singles(flat[piece], wide[piece])
 
     if flat.dtype == np.float32:
         in_parts(part, len(flat), len(flat))
-    distinct, codes = np.unique(flat[~sure], return_inverse=True)
-    wide[~sure] = np.array([np.format_float_scientific(value) for value in distinct], float)[codes]
+    if len(others := np.flatnonzero(~sure)):
+        distinct, codes = np.unique(flat[others], return_inverse=True)
+        wide[others] = np.array(list(map(np.format_float_scientific, distinct)), float)[codes]
     return wide.reshape(floats.shape)
 
 
-def _widen_singles(singles: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What `widen` gives for float32, and where that is sure.
+def _widen_singles(singles: np.ndarray, wide: np.ndarray) -> np.ndarray:
+    """Put in `wide` what `widen` gives for float32, and say where that is sure.
 
-    Scaled so that its spacing is from 1 to 10, a float prints as the nearest multiple of 10 if that
-    is within half the spacing, and otherwise as the nearest whole number. Not sure are: close
-    calls, powers of two that need rounding, and sizes outside 1e-15 to 1e8.
+    Scaled so that its spacing is from 0.1 to 1, a float prints as the nearest whole number if that
+    rounds back to it, and otherwise with one more digit. Sizes outside 1e-15 to 8e6 are not sure.
     """
-    if (whole := np.rint(singles).clip(-1e7, 1e7) == singles).all():
-        return singles, whole
-    bits = singles.view(np.uint32)
-    exponents = (bits >> 23 & 255).astype(np.intp)
-    scale, reach = _SCALES.take(exponents), _REACHES.take(exponents)
-    scaled = singles * scale
-    tens, ones = np.rint(scaled * 0.1) * 10, np.rint(scaled)
-    distance = np.abs(scaled - tens)
-    wide = (ones + (distance < reach) * (tens - ones)) / scale
-    sure = (np.abs(distance - reach) > 1e-6) & (np.abs(scaled - ones) < 0.5 - 1e-6)
-    np.copyto(wide, singles, where=whole)
-    return wide, whole | sure & ((bits << 9 != 0) | (distance == 0))
+    scale = _SCALES.take((singles.view(np.uint32) >> 23).astype(np.uint8))
+
+    def round_to_scale() -> np.ndarray:
+        wide[:] = singles
+        np.divide(np.rint(np.multiply(wide, scale, out=wide), out=wide), scale, out=wide)
+        return wide.astype(np.float32) == singles
+
+    if (sure := round_to_scale()).all():
+        return sure
+    scale *= ~sure * np.uint8(9) + np.uint8(1)
+    return round_to_scale()
 
 
 def _exact_product(a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -15,6 +15,8 @@ from mistakebound.errors import InputError, advise, quote
 from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.exact.rationals import Rationals
 
+Coded = tuple[list[str], np.ndarray]  # a column's distinct cells, and each row's index into them
+
 SPREADSHEET_ERROR = r"#(?:N/A|NV|NAME\?|[A-Z/0]+!)"
 SHORT, LONG, EXTREME = range(3)  # what `survey` finds
 
@@ -89,6 +91,18 @@ def round_cells(cells: Sequence[str], decimal: str) -> np.ndarray:
     return np.array([floats[cell] for cell in cells], float)
 
 
+def code(column: Iterable[str]) -> Coded:
+    seen: dict[str, int] = {}
+    codes = [seen.setdefault(cell, len(seen)) for cell in column]
+    return list(seen), np.array(codes)
+
+
+def round_words(coded: Coded, decimal: str) -> np.ndarray:
+    """What `round_cells` gives, for a column of few numbers."""
+    distinct, codes = coded
+    return round_cells([cell if is_numeric(cell) else "nan" for cell in distinct], decimal)[codes]
+
+
 def _round(cell: str, decimal: str) -> float:
     try:
         return nearest(parse_number(cell, decimal))
@@ -117,7 +131,7 @@ def find_decimal(rows: Iterable[tuple[int, Sequence[str]]], separator: str) -> s
     return usual if doubts else "."
 
 
-def survey(text: bytes | memoryview, decimal: str, enough: int = EXTREME) -> int:
+def survey(text: bytes, decimal: str, enough: int = EXTREME) -> int:
     """Whether plain numbers are all SHORT, some too LONG for a float, or some EXTREME.
 
     A number is long if a digit past its 15th character is not 0. It is extreme if it may underflow

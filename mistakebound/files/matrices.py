@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.files import cells
 from mistakebound.files.columns import counts_rows, spell
 from mistakebound.files.formats import Arrays, unpacking
-from mistakebound.files.rows import LABEL_NAMES, SPACES, Rows
-from mistakebound.files.table import Lines, make_table, parse_cells
+from mistakebound.files.plain import Lines, parse_plain
+from mistakebound.files.rows import LABEL_NAMES, Rows
+from mistakebound.files.table import make_table, parse_cells
 
 VERSION = 1  # of the .npz files that `write` makes
 _POINTS = {"x", "data", "features"}
-_PAIRS = re.compile(r'(?:[0-9]++:[^\s:"]++(?:\s++|$))*+')
+_PAIRS = re.compile(r'(?:[0-9]++:[^\s:"]++(?:\s++|$))*+', re.ASCII)
 _QUERY = re.compile(r"qid:\S*\s*")
 
 
@@ -48,34 +50,40 @@ def is_libsvm(text: bytes) -> bool:
 
 def read_libsvm(text: bytes, *, all_features: bool) -> Points:
     """A label, then index:value pairs, on each line. Indices count from 1, unless one is 0."""
-    labels, lengths, words = {}, [], []
+    labels, lengths, pairs = {}, [], []
     for number, line in enumerate(text.decode().split("\n"), 1):
         if parts := line.partition("#")[0].split(None, 1):
-            rest = _QUERY.sub("", parts[1]) if len(parts) > 1 else ""
+            rest = parts[1] if len(parts) > 1 else ""
+            rest = _QUERY.sub("", rest) if "qid" in rest else rest
             if ":" in parts[0] or "," in parts[0]:
                 raise InputError(
                     f"line {number} starts with {quote(parts[0])}, not with one label; "
                     "multi-label LIBSVM files are not read"
                 )
-            if not _PAIRS.fullmatch(rest):
-                odd = next(pair for pair in rest.split() if not _PAIRS.fullmatch(pair))
-                raise InputError(f"line {number} has {quote(odd)}, which is not index:value")
+            if not (rest.isascii() and _PAIRS.fullmatch(rest)):
+                for odd in filterfalse(_PAIRS.fullmatch, rest.split()):
+                    raise InputError(f"line {number} has {quote(odd)}, which is not index:value")
             labels[number] = parts[:1]
             lengths.append(rest.count(":"))
-            words += rest.replace(":", " ").split()
-    if not words:
+            pairs += rest.split()
+    if not pairs:
         raise InputError("it has no index:value pairs")
-    rows = np.repeat(np.arange(len(labels)), lengths)
-    indices, numerals = np.fromiter(map(float, words[::2]), float), words[1::2]
-    values = cells.round_cells(numerals, ".")
+    rows, lines = np.repeat(np.arange(len(labels)), lengths), list(labels)
+    written = Lines("\n".join(pairs).encode(), 0, ":")
+    try:
+        (indices, values), _, long = parse_plain(written, [float, float], ".")
+    except ValueError:
+        numbers, numerals = zip(*(pair.split(":") for pair in pairs), strict=True)
+        indices, values = np.array(numbers, float), cells.round_cells(numerals, ".")
+        long = cells.may_be_long(numerals)
 
     def place(k: int) -> str:
-        return f"line {list(labels)[rows[k]]}, index {words[2 * k][:20]}"
+        return f"line {lines[rows[k]]}, index {written[k][0][:20]}"
 
     for k in np.flatnonzero(indices > limits.FEATURES)[:1]:
         raise InputError(f"{place(k)} is past the limit of {limits.FEATURES:,} features")
     for k in np.flatnonzero(~np.isfinite(values))[:1]:
-        cells.parse_number(numerals[k], ".", place(k))
+        cells.parse_number(written[k][1], ".", place(k))
     columns = (indices - min(indices.min(), 1)).astype(np.int32)
     width = int(columns.max()) + 1
     serial = values[indices == 0]
@@ -89,9 +97,8 @@ def read_libsvm(text: bytes, *, all_features: bool) -> Points:
     for k in order[1:][np.diff(places[order]) == 0][:1]:
         raise InputError(f"{place(k)} is given twice")
     order = order[values[order] != 0]
-    written = "\n".join(numerals).encode()
-    source = cells.Written(values[order, None], Lines(written, 0, SPACES), order, [0], ".")
-    long = cells.may_be_long(numerals) and source.is_needed()
+    source = cells.Written(values[order, None], written, order, [1], ".")
+    long = long and source.is_needed()
 
     from scipy.sparse import csr_array
 

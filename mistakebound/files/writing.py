@@ -16,6 +16,7 @@ from mistakebound import limits
 from mistakebound.data.dataset import Dataset
 from mistakebound.data.labels import encode, meaning, unlike
 from mistakebound.errors import InputError
+from mistakebound.exact.decimals import spell
 from mistakebound.exact.matrix import Matrix
 from mistakebound.files.cells import is_numeric, is_word, parse_number, spells_float
 from mistakebound.files.columns import counts_rows, may_name_rows
@@ -29,7 +30,7 @@ _LIBSVM = {".libsvm", ".svm", ".svmlight"}
 _TABS = {".tsv", ".tab"}
 _UNWRITTEN = {".xls", ".ods", ".npy", ".json", ".parquet", ".mat", ".gz", ".bz2", ".xz", ".zip"}
 _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")  # no workbook may hold these
-_BLOCK = 1 << 16  # values turned into text at a time
+_BLOCK = 1 << 14  # values turned into text at a time
 
 
 class _Numeral(str):
@@ -187,7 +188,7 @@ def _spell_values(matrix: Matrix, positions: np.ndarray) -> list[str]:
     values = matrix.values[positions]
     if matrix.largest < 2.0**53 and (values == np.rint(values)).all():
         return list(map(str, values.astype(np.int64).tolist()))
-    return list(map(repr, values.tolist()))
+    return spell(values)
 
 
 def _spell_exactly(value: Fraction) -> str:

@@ -69,16 +69,17 @@ def shortest(floats: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return digits * np.sign(floats).astype(np.int64), places * sure, sure | (floats == 0)
 
 
-def spell(floats: np.ndarray) -> list[str]:
-    """The `repr` of each float in a vector.
+def spell(table: np.ndarray, separator: str = ",") -> list[str]:
+    """A line for each row of floats, with the `repr` of each.
 
-    >>> spell(np.array([-1 / 3, 120, 0.0005, 1e-9]))
-    ['-0.3333333333333333', '120.0', '0.0005', '1e-09']
+    >>> spell(np.array([[-1 / 3, 120], [0.0005, 1e-9]]))
+    ['-0.3333333333333333,120.0', '0.0005,1e-09']
     """
+    floats = table.reshape(-1)
     digits, places, sure = shortest(floats)
     rest = np.abs(digits)
     sure &= (places > 0) & (places <= 20) & (rest < 10**17)  # others have an exponent
-    # A row for each character: a sign, four zeros, 17 digits, room for the point, and a space.
+    # A row for each character: a sign, four zeros, 17 digits, room for the point, a separator.
     figures, rows = np.zeros((24, len(floats)), np.uint8), np.arange(24, dtype=np.uint8)[:, None]
     for row in range(21, 4, -1):
         rest, whole = rest // 10, rest
@@ -88,11 +89,12 @@ def spell(floats: np.ndarray) -> list[str]:
     figures *= (rows >= np.minimum(point - 1, 5)) & (rows <= np.maximum(point, last))
     text = figures * (rows < point) + np.roll(figures, 1, axis=0) * (rows > point)
     text += (rows == point) * np.uint8(ord("."))
-    text[0], text[-1] = (floats < 0) * ord("-"), ord(" ")
-    cells = text.T.tobytes().translate(None, b"\0").decode().split()
-    for k, value in zip(np.flatnonzero(~sure).tolist(), floats[~sure].tolist(), strict=True):
-        cells[k] = repr(value)
-    return cells
+    text *= sure
+    text[0] = np.where(sure, (floats < 0) * ord("-"), ord("%"))
+    text[1, ~sure], text[-1] = ord("r"), ord(separator)
+    text[-1, table.shape[1] - 1 :: table.shape[1]] = ord("\n")
+    form = text.T.tobytes().translate(None, b"\0").decode()
+    return (form % tuple(floats[~sure].tolist())).splitlines()
 
 
 def widen(floats: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ _FEW_VALUES = 20_000  # so few that comparing each with its float takes millisec
 
 def is_numeric(cell: str) -> bool:
     """Whether a cell looks like a number, with either decimal mark."""
-    return _NUMERIC.fullmatch(cell) is not None
+    return cell.isdecimal() or _NUMERIC.fullmatch(cell) is not None
 
 
 def is_missing(cell: str) -> bool:
@@ -95,6 +95,15 @@ def code(column: Iterable[str]) -> Coded:
     seen: dict[str, int] = {}
     codes = [seen.setdefault(cell, len(seen)) for cell in column]
     return list(seen), np.array(codes)
+
+
+def code_numbers(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values in order, and each row's index into them. Two need no sorting."""
+    numeric = len(values) and values.dtype.kind in "iuf"
+    low, high = (values.min(), values.max()) if numeric else (0, 0)
+    if low < high and ((codes := values == high) | (values == low)).all():
+        return np.array([low, high]), codes.view(np.int8)
+    return np.unique(values, return_inverse=True)
 
 
 def round_words(coded: Coded, decimal: str) -> np.ndarray:

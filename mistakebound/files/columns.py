@@ -4,20 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from mistakebound.data.labels import meaning
 from mistakebound.errors import InputError, advise, quote
-from mistakebound.files.cells import is_missing, is_word
+from mistakebound.files.cells import code_numbers, is_missing, is_word
 from mistakebound.files.rows import LABEL_NAMES, SAMPLE
 from mistakebound.files.table import Table, find_ranges
 
 Column = int | str
 Columns = Column | Iterable[Column]
 
-_UNNAMED = re.compile(r"|unnamed: \d+|\.\.\.1|row\.?names|#", re.I)
+_UNNAMED = re.compile(r"|unnamed: [\d.]+|\.\.\.1|row\.?names|#", re.I)
 _ID = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z\d]I[dD]")  # as a word: not in "acid"
 _INDEX = re.compile(r"index|idx", re.I)
 _COUNTER = re.compile(
@@ -26,6 +26,7 @@ _COUNTER = re.compile(
 _FEW_CLASSES = 10
 _SOME_ROWS = 8  # from here on, it is no accident that a column has only two values
 _MANY_ROWS = 20  # nor that it counts the rows
+_WIDE = 1_000
 _LISTED = 8
 
 
@@ -87,36 +88,29 @@ def find_filled(table: Table) -> list[int]:
 
 def find_row_names(table: Table) -> list[int]:
     """The columns that tell the rows apart, rather than measuring them."""
-    filled = find_filled(table)
-    return [j for j in filled if _names_rows(table, j, leading=j == filled[0])]
+    found: list[int] = []
+    for k, j in enumerate(find_filled(table)):
+        if _names_rows(table, j, leading=k == 0 or (k == len(found) and not table.name(j))):
+            found.append(j)
+    return found
 
 
 def _names_rows(table: Table, j: int, *, leading: bool) -> bool:
     name, values, last = table.name(j), table.floats[j], j == len(table.floats) - 1
-    if j in table.words:
-        cells = table.words[j][0]
-        distinct = len(cells) == len(table)
-        lettered = all(is_word(cell) and re.match(r"#|[^\W\d]", cell) for cell in cells[:SAMPLE])
-        if distinct and len(table) > 2 and lettered and leading:
-            return name.lower() not in LABEL_NAMES
-    elif not (values[:SAMPLE] == np.rint(values[:SAMPLE])).all():
+    cells = table.words[j][0] if leading and j in table.words else []
+    lettered = all(is_word(cell) and re.match(r"#|[^\W\d]", cell) for cell in cells[:SAMPLE])
+    if lettered and len(cells) == len(table) > 2:
+        return name.lower() not in LABEL_NAMES
+    if not (table.names and may_name_rows(name) and (j in table.words or _is_whole(values))):
         return False
-    if table.names and _UNNAMED.fullmatch(name) and not last:
-        return leading or bool(name)
+    if _UNNAMED.fullmatch(name):
+        return (leading or bool(name)) and not last
     if _ID.fullmatch(name) or (_INDEX.fullmatch(name) and leading):
         return len(table.code(j)[0]) == len(table)
-    if name == "X" and leading:  # what R makes of the empty name on a second trip
-        return len(table.floats) > 3 and table.name(j + 1) != "Y" and counts_rows(values)
+    if name == "X" and not (leading and len(table.floats) > 3 and table.name(j + 1) != "Y"):
+        return False  # else it is what R makes of the empty name on a second trip
     # Two rows in the last column may well be the two classes.
-    named = _COUNTER.fullmatch(name) or _INDEX.fullmatch(name) or name.lower().endswith("id")
-    return bool(named) and counts_rows(values, 3 if last else 2)
-
-
-def counts_rows(values: np.ndarray, least: int = _MANY_ROWS) -> bool:
-    """Whether there are enough values, and each is a whole number one above the last."""
-    if len(values) < least or not np.isfinite(values[:2]).all() or values[0] % 1:
-        return False
-    return values[1] == values[0] + 1 and np.array_equal(values, values[0] + np.arange(len(values)))
+    return counts_rows(values, _MANY_ROWS if name == "X" else 3 if last else 2)
 
 
 def may_name_rows(name: str) -> bool:
@@ -125,34 +119,60 @@ def may_name_rows(name: str) -> bool:
     return name == "X" or name.lower().endswith("id") or any(form.fullmatch(name) for form in forms)
 
 
-def check_features(table: Table, columns: list[int]) -> None:
-    """Ask about a column that may be a feature, and may as well be row names."""
-    coordinates = _find_coordinates(table)
+def _is_whole(values: np.ndarray) -> bool:
+    return bool((values[:SAMPLE] == np.rint(values[:SAMPLE])).all())
+
+
+def counts_rows(values: np.ndarray, least: int) -> bool:
+    """Whether there are enough values, and each is a whole number one above the last."""
+    return len(values) >= least and _is_whole(values) and bool((np.diff(values) == 1).all())
+
+
+def may_be_ids(values: np.ndarray, features: int, *, headed: bool) -> bool:
+    """Whether the first of so many features has values that ids have, and measurements seldom."""
+    if features < 2 or not _is_whole(values):
+        return False
+    if counts_rows(values, 4 if features > 2 else _MANY_ROWS):
+        return True
+    if counts_rows(np.sort(values), _MANY_ROWS):
+        return True
+    rising = len(values) >= _MANY_ROWS and bool((np.diff(values) > 0).all())
+    long = features > 2 and values.min() >= 1000 and len(set(values)) > max(3, 0.9 * len(values))
+    return not headed and (rising or long)
+
+
+def check_features(table: Table, columns: list[int], label: list[int]) -> None:
+    """Ask about columns that may as well be ids, workings or points. `label` was found unasked."""
+
+    def ask(doubt: str, *choices: list[int]) -> NoReturn:
+        spelt = (spell(choice, table.names) for choice in (*choices, columns))
+        raise InputError(f"{doubt} with {advise('features', *spelt)}")
+
+    coordinates, bottom = _find_coordinates(table), table.floats[1:, -1]
+    corner = table.rows[-1][0] if 0 in table.words and 0 not in columns else ""
+    if corner.lower() in {*LABEL_NAMES, "y"} and len(set(bottom)) == 2:
+        ask(f"the last row is named {quote(corner)}; transpose the table, or read it by rows")
+    before = [j for j in columns if j < max(label, default=len(table.floats))]
+    if before and before != columns and coordinates >= set(before):
+        after = table.title(columns[len(before)])
+        ask(f"{after} follows the label; leave out or keep such columns", before)
     for j in columns if len(columns) > 1 else ():
         name, values = table.name(j), table.floats[j]
-        whole = j not in table.words and (values[:SAMPLE] == np.rint(values[:SAMPLE])).all()
-        numbering = _INDEX.fullmatch(name) or (
-            _COUNTER.fullmatch(name) and len(table) >= _MANY_ROWS
-        )
-        if j == columns[0] and j not in coordinates and counts_rows(values):
-            reason = "counts the rows"
-        elif whole and _ID.fullmatch(name):
-            reason = "is named like an id"
-        elif whole and numbering and len(np.unique(values)) == len(table):
-            reason = "numbers the rows"
+        if j == columns[0] and may_be_ids(values, len(columns), headed=bool(name)):
+            doubtful = j not in coordinates
+        elif _INDEX.fullmatch(name) or (_COUNTER.fullmatch(name) and len(table) >= _MANY_ROWS):
+            doubtful = len(np.unique(values)) == len(table)
         else:
-            continue
-        choices = [k for k in columns if k != j], columns
-        raise InputError(
-            f"{table.title(j)} {reason}, so it may be no feature; leave it out or keep it with "
-            + advise("features", *(spell(choice, table.names) for choice in choices))
-        )
+            doubtful = bool(_ID.fullmatch(name))
+        if doubtful and _is_whole(values):
+            others = [k for k in columns if k != j]
+            ask(f"{table.title(j)} may hold ids or row numbers; leave it out or keep it", others)
 
 
 def _find_coordinates(table: Table) -> set[int]:
     """The columns named as coordinates: x, a y that follows it, a, or like x1 and x2."""
     stems = [re.sub(r"\d+", "0", table.name(j).lower()) for j in range(len(table.floats))]
-    series = {stem for stem, times in Counter(stems).items() if times > 1} - {"", "0"}
+    series = {stem for stem, times in Counter(stems).items() if times > 1} - {"", "0", "y"}
     found = {j for j, stem in enumerate(stems) if stem in series or stem in ("x", "x0", "a")}
     return found | {j + 1 for j in found if stems[j : j + 2] == ["x", "y"]}
 
@@ -162,19 +182,12 @@ def find_label(table: Table, free: list[int], wanted: list[Any], many: bool, one
 
     `wanted` are classes that it must hold, and `many` says that more than two are expected.
     """
-    named = [j for j in free if table.name(j).lower() in LABEL_NAMES]
-    if len(named) > 1:  # a feature may be called class too
-        named = [j for j in named if j == named[-1] or len(_find_classes(table, j, 2)) == 2]
-    if len(free) == 1 or len(named) == 1:
-        return (named or free)[0]
     most = max(_FEW_CLASSES, len(table) // 2 if many else 0)
-    classes = {j: found for j in free if (found := _find_classes(table, j, most))}
-    for j in classes.keys() - _find_coordinates(table):
-        if table.name(j).lower() == "y" and not named and (j == free[-1] or len(classes[j]) == 2):
-            return j
-    if holding := [j for j in classes if wanted and set(map(meaning, wanted)) <= classes[j]]:
-        classes = {j: classes[j] for j in holding}
-    rivals = named or _find_rivals(table, free, classes, many, one_hot)
+    rivals = _find_named(table, free, most)
+    if not rivals and len(free) > 1:
+        classes = {j: found for j in free if (found := _find_classes(table, j, most))}
+        holding = {j: classes[j] for j in classes if set(map(meaning, wanted)) <= classes[j]}
+        rivals = _find_rivals(table, free, holding or classes, many, one_hot)
     if len(rivals) > 1:
         wordy = len(table.words.keys() & free) > 1 and not one_hot
         raise InputError(
@@ -183,12 +196,22 @@ def find_label(table: Table, free: list[int], wanted: list[Any], many: bool, one
             + f"; features that are words need {advise('one_hot', True)}"
             * wordy
         )
-    if rivals or free[-1] in table.words:
+    if rivals or len(free) == 1 or free[-1] in table.words:
         return (rivals or free)[-1]
     raise InputError(
         f"no column holds labels: the last, {table.title(free[-1])}, has too many different "
         f"values; if they are in another file, give {advise('labels', 'FILE')}"
     )
+
+
+def _find_named(table: Table, free: list[int], most: int) -> list[int]:
+    """The columns headed as the label. A feature with several values may be called class too."""
+    named = [j for j in free if table.name(j).lower() in LABEL_NAMES]
+    if named:
+        return [j for j in named if j == named[-1] or len(_find_classes(table, j, 2)) == 2]
+    sizes = {j: len(_find_classes(table, j, most)) for j in free if table.name(j).lower() == "y"}
+    named = [j for j, size in sizes.items() if size == 2 or (size and j == free[-1])]
+    return sorted(set(named) - _find_coordinates(table)) if named else []
 
 
 def _find_rivals(
@@ -205,30 +228,59 @@ def _find_rivals(
         alike = len(table) >= _MANY_ROWS and any(classes[j] & classes[last] for j in others)
         if likely == [first] and not many and (alike or last in coordinates):
             return likely
-        tiny = len(classes[last]) == 1 and len(table) <= 4 and not table.words.keys() & free
-        return [last] if tiny and last not in coordinates else [*likely, last]
+        if len(classes[last]) == 1 and len(table) <= 4 and last not in coordinates:
+            likely = [j for j in likely if j not in coordinates and _is_coded(table, j, classes)]
+        return [*likely, last]
     worded = one_hot or table.words.keys() >= set(free)  # then words are what features are
     rivals = {last, *(j for j in likely if j in table.words and (j == first or not worded))}
-    if first in likely and first not in coordinates and first not in table.words:
-        # In a few rows a column may have two values by chance, unless it is named and coded so.
-        coded = table.name(first) and (classes[first] <= {-1, 0, 1} or classes[first] == {1, 2})
-        whole = all(value.denominator == 1 for value in classes[first])
-        marked = (whole and len(table) >= _SOME_ROWS) or (coded and len(table) > 2)
-        if last in coordinates or (marked and not _is_truth_table(table, free, classes)):
-            rivals.add(first)
+    if first in set(likely) - rivals - coordinates:
+        before_coordinates = not coordinates.isdisjoint([free[1], last])
+        rivals |= {first} if before_coordinates or _stands_out(table, free, classes) else set()
     return sorted(rivals)
 
 
-def _is_truth_table(table: Table, free: list[int], classes: dict[int, set[Any]]) -> bool:
-    """Whether the other columns have the same two values, and between them settle the last."""
-    *inputs, last = free
-    if not set(inputs) <= classes.keys() or len(set().union(*(classes[j] for j in inputs))) > 2:
+def _is_coded(table: Table, j: int, classes: dict[int, set[Any]]) -> bool:
+    """Whether a column's values are the usual ones for two classes."""
+    return j in table.words or classes[j] in ({0, 1}, {-1, 1}, {1, 2})
+
+
+def _stands_out(table: Table, free: list[int], classes: dict[int, set[Any]]) -> bool:
+    """Whether a first column of two values is unlike a feature, though the last has two as well."""
+    first, *middle, last = free
+    few = len(table) < _SOME_ROWS
+    if not (_is_coded(table, first, classes) or (not few and _is_whole(table.floats[first]))):
         return False
-    bits = np.packbits([table.floats[j] == table.floats[j][0] for j in inputs], axis=0)
-    rows = list(map(bytes, bits.T))
-    cells, codes = table.code(last)
-    outputs = [meaning(cell) for cell in cells]
-    return len(set(rows)) == len({(row, outputs[k]) for row, k in zip(rows, codes, strict=True)})
+    top = table.rows[0]
+    spelt = [top[j].lower() in ("true", "false", "+1") for j in free]
+    if (spelt[0] and not any(spelt[1:])) or not _is_coded(table, last, classes):
+        return True
+    if all(j in classes and classes[j] <= classes[first] for j in middle):
+        return not _is_truth_table(table, free)
+    if not few or table.name(first):
+        return True
+    # In a few rows of whole numbers, two values are chance, unless all the others share two.
+    shared = all(j in classes and classes[j] <= classes[last] for j in middle)
+    return shared or not all(_is_whole(table.floats[j]) for j in middle)
+
+
+def _is_truth_table(table: Table, free: list[int]) -> bool:
+    """Whether, in columns of two values, the others settle the last, and explain no other better.
+
+    In a full truth table, least squares never explains an input better than the output.
+    """
+    cells, codes = table.code(free[-1])
+    outputs = np.array([meaning(cell) == meaning(cells[0]) for cell in cells])[codes]
+    values = table.floats[free[:-1]]
+    rows = np.isfinite(values).all(axis=0)
+    bits = np.vstack([values == values[:, [rows.argmax()]], outputs])[:, rows]
+    inputs = list(map(bytes, np.packbits(bits[:-1], axis=0).T))
+    if not inputs or len(set(inputs)) < len(set(zip(inputs, bits[-1], strict=True))):
+        return False
+    if len(bits) > min(len(inputs), _WIDE):  # so many columns explain anything, or take too long
+        return True
+    covariance = np.cov(bits) + 1e-9 * np.eye(len(bits))
+    explained = 1 - 1 / (np.linalg.inv(covariance).diagonal() * covariance.diagonal())
+    return bool(explained[0] < explained[-1] + 1e-6)
 
 
 def _find_classes(table: Table, j: int, most: int) -> set[Any]:
@@ -238,9 +290,8 @@ def _find_classes(table: Table, j: int, most: int) -> set[Any]:
         few = len(cells) <= max(most, len(table) // 2)
         return {meaning(cell) for cell in cells if not is_missing(cell)} if few else set()
     for values in table.floats[j][:SAMPLE], table.floats[j]:
-        ends = values.min(), values.max()
-        two = np.isfinite(ends).all() and ((values == ends[0]) | (values == ends[1])).all()
-        distinct = np.unique(ends if two else values[np.isfinite(values)])
+        distinct = code_numbers(values[np.isfinite(values)])[0]
+        two = len(distinct) <= 2 and np.isfinite(values).all()
         if not two and (len(distinct) > most or (distinct % 1).any()):
             return set()
-    return set(map(meaning, distinct))
+    return set(distinct.tolist())

@@ -9,7 +9,6 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from typing import IO, Any
 
 import numpy as np
@@ -28,6 +27,7 @@ SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384  # the most that an xlsx sheet hol
 _CHUNK = 1 << 22
 _PACKED = {rb"\x1f\x8b\x08": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 _JSON = re.compile(rb'(?:(?:```|//).*\n)*+\s*(?:\[\s*[\[{]|\{\s*"|\[[^][]*+\]\s*$)')
+_ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation(?s:.*?)\n\s*@data", re.I)
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
     rb"PK.{28}mimetypeapplication/vnd.oasis": "an OpenDocument (ods) file",
@@ -48,27 +48,21 @@ _UNREAD = {
 }
 
 
-@dataclass(frozen=True, eq=False)
-class File:
-    """What a file holds, and its name with the sheet, member or code page that was read."""
-
-    name: str
-    content: Content
-
-
 @contextmanager
 def open_file(
     source: Readable, sheet: str | int | None = None, encoding: str | None = None
-) -> Iterator[File]:
-    """A file's content. Any bad input met while it is open gets the file's name in front."""
+) -> Iterator[tuple[str, Content]]:
+    """A file's name, with the sheet, member or code page that was read, and its content.
+
+    Any bad input met while it is open gets the name in front.
+    """
     name = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
     name = " ".join(str(name).splitlines()) if isinstance(name, str | os.PathLike) else "the file"
     name = "standard input" if source == "-" or source is sys.stdin else name
     try:
         decoded = isinstance(source, io.TextIOBase)
-        file = _unpack(name, _load(source), sheet, "utf-8" if decoded else encoding)
-        name = file.name
-        yield file
+        name, content = _unpack(name, _load(source), sheet, "utf-8" if decoded else encoding)
+        yield name, content
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
     except MemoryError:
@@ -115,7 +109,9 @@ def _check_size(size: int) -> None:
         raise InputError(f"it holds more than the limit of {limits.FILE_BYTES:,} bytes")
 
 
-def _unpack(name: str, raw: bytes, sheet: str | int | None, encoding: str | None) -> File:
+def _unpack(
+    name: str, raw: bytes, sheet: str | int | None, encoding: str | None
+) -> tuple[str, Content]:
     for signature, module in _PACKED.items():
         if re.match(signature, raw):
             with unpacking("compressed file"):
@@ -128,25 +124,35 @@ def _unpack(name: str, raw: bytes, sheet: str | int | None, encoding: str | None
         members = _list_members(raw)
     if "xl/workbook.xml" in members:
         title, rows = _read_workbook(raw, sheet)
-        return File(f"{name}, sheet {quote(title)}", rows)
+        return f"{name}, sheet {quote(title)}", rows
     for signature, kind in _UNREAD.items():
         if re.match(signature, raw, re.S):
             raise InputError(f"it is {kind}, which is not read; save the table as CSV or xlsx")
     if sheet is not None:
         raise InputError("it is not an xlsx workbook, so it has no sheets")
     if raw.startswith(b"\x93NUMPY") or any(member.endswith(".npy") for member in members):
-        return File(name, _read_numpy(raw))
+        return name, _read_numpy(raw)
     if members:
         listed = quote(", ".join(members), 80)
         raise InputError(f"it is a zip of several files, {listed}; unpack it and give one")
     if raw.startswith(b"MATLAB 5.0 MAT"):
-        return File(name, _read_matlab(raw))
+        return name, _read_matlab(raw)
     if raw.startswith(b"PAR1") and raw.endswith(b"PAR1"):
-        return File(name, _read_parquet(raw))
+        return name, _read_parquet(raw)
     text, used = _decode(raw, encoding)
     if not used.lower().startswith("utf"):  # no file states its code page
         name += f", read as {used}"
-    return File(name, _read_json(text) if _JSON.match(text) else text)
+    return name, _read_json(text) if _JSON.match(text) else _replace_arff_header(text)
+
+
+def _replace_arff_header(text: bytes) -> bytes:
+    """Weka's declarations as a row of names, on the line of @data. Other text stays as it is."""
+    if not (top := _ARFF.match(text)):
+        return text
+    if (body := text[top.end() :]).lstrip().startswith(b"{"):
+        raise InputError("it is a sparse ARFF file, which is not read; save it as CSV or LIBSVM")
+    names = re.findall(rb"""(?im)^\s*@attribute\s+('.*?'|".*?"|[^\s{]+)""", top[0])
+    return b"\n" * top[0].count(b"\n") + (b",".join(names) + body).replace(b"'", b'"')
 
 
 def _list_members(raw: bytes) -> list[str]:
@@ -213,19 +219,36 @@ def _read_json(text: bytes) -> Rows:
         by_line = len(lines) > 1 and lines[0].rstrip().endswith(b"}") and text.startswith(b"{")
         whole = b"[%b]" % b",".join(line for line in lines if line.strip()) if by_line else text
         found = json.loads(whole, parse_float=str, parse_int=str)  # so that no digit is lost
-        if isinstance(found, dict):
-            columns = {name: part for name, part in found.items() if isinstance(part, list | dict)}
-            if len({len(part) for part in columns.values()}) != 1:
-                raise InputError("it is JSON, but not a list of records or equally long columns")
-            first = next(iter(columns.values()))
-            keys = first if isinstance(first, dict) else range(len(first))
-            found = [{name: part[key] for name, part in columns.items()} for key in keys]
-            found = first if len(columns) == 1 and isinstance(first, list) else found
+        found = _list_records(found) if isinstance(found, dict) else found
         records = [dict(_flatten(record, "")) for record in found]
     fullest = sorted(records, key=len, reverse=True)
     names = list(dict.fromkeys(name for record in fullest for name in record))
     rows = ([record.get(name, "") for name in names] for record in records)
     return Rows.of_records(names if found and isinstance(found[0], dict) else None, rows)
+
+
+def _list_records(found: dict[str, Any]) -> list[Any]:
+    """The records in an object of columns, or in one of the other objects that pandas writes."""
+    if "data" in found and "columns" in found:
+        return [dict(zip(found["columns"], row, strict=True)) for row in found["data"]]
+    parts = {key: part for key, part in found.items() if isinstance(part, list | dict)}
+    parts.pop("schema", None)
+    first = next(iter(parts.values()), [])
+    if len(parts) == 1 and isinstance(first, list):
+        return first
+    keys = list(first if isinstance(first, dict) else range(len(first)))
+    if all(map(str.isdigit, parts)) and not all(str(key).isdigit() for key in keys):
+        return list(parts.values())
+    records = [
+        {name: part[key] for name, part in parts.items() if len(part) == len(keys)} for key in keys
+    ]
+    if not records or len(records[0]) < len(parts) or all(map(_is_point, records[0].values())):
+        raise InputError("it is JSON, but not a list of records, or columns with one of labels")
+    return records
+
+
+def _is_point(value: Any) -> bool:
+    return isinstance(value, list) and len(value) > 1
 
 
 def _flatten(value: Any, name: str) -> Iterator[tuple[str, str]]:
@@ -274,7 +297,7 @@ def _find_sheet(pages: list[Any], sheet: str | int) -> Any:
 
 def _iterate_cells(page: Any, formulas: list[list[str]] | None = None) -> Iterator[list[str]]:
     page.reset_dimensions()  # some programs state them wrongly
-    for k, row in enumerate(page.iter_rows()):
+    for k, row in enumerate(page.iter_rows(values_only=not formulas)):
         if k == SHEET_ROWS:
             raise InputError(f"sheet {quote(page.title)} has more than {SHEET_ROWS:,} rows")
         for cell, formula in zip(row, formulas[k] if formulas else (), strict=False):
@@ -283,8 +306,11 @@ def _iterate_cells(page: Any, formulas: list[list[str]] | None = None) -> Iterat
                     f"cell {cell.coordinate} is a formula with no saved value; "
                     "open the workbook in a spreadsheet and save it again"
                 )
-        texts = ("" if cell.value is None else str(cell.value) for cell in row)
-        yield [" ".join(text.replace("．", ".").split()) for text in texts]
+        values = (cell.value for cell in row) if formulas else row
+        yield [
+            "" if value is None else " ".join(str(value).replace("．", ".").split())
+            for value in values
+        ]
 
 
 def _has_number(row: Iterable[str]) -> bool:

@@ -57,7 +57,7 @@ def parse_plain(
     parts = size // max(_PIECE, _PIECE_LINES * (body.find_end(body.start) - body.start)) + 1
     ends = {body.find_end(body.start + size * (k + 1) // parts) for k in range(parts)}
     pieces = list(pairwise([body.start, *sorted(ends)]))
-    counts = (np.count_nonzero(codes[start : end - 1] == ord("\n")) + 1 for start, end in pieces)
+    counts = (int(np.count_nonzero(codes[a : b - 1] == ord("\n"))) + 1 for a, b in pieces)
     rows = list(pairwise(accumulate(counts, initial=0)))
     floats, found = np.empty((len(kinds), rows[-1][1])), [cells.SHORT]
     call = _call_pandas if size > _VAST or "pandas" in sys.modules else _call_numpy
@@ -102,7 +102,7 @@ def _call_pandas(
         na_filter=False,
         skip_blank_lines=False,
         skipinitialspace=b'"' in text,
-        low_memory=False,
+        low_memory=len(kinds) > 100,  # else a wide piece outgrows the cache
         **{} if rounds_well else {"float_precision": "round_trip"},
     )
     if frame.shape[1] != len(kinds):

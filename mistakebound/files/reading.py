@@ -26,6 +26,7 @@ from mistakebound.files.target import (
     encode_rows,
     make_target,
     read_labels,
+    take_labels,
 )
 from mistakebound.threads import in_parts
 
@@ -49,7 +50,7 @@ def read(
     sheet: str | int | None = None,
     encoding: str | None = None,
 ) -> Dataset:
-    """Read labelled points from a text table, xlsx, LIBSVM, NumPy, MATLAB, JSON or Parquet file.
+    """Read labelled points from a text table, xlsx, LIBSVM, NumPy, MATLAB, ARFF, JSON or Parquet.
 
     A file with one sensible reading is read unasked. One with two raises an `InputError` that names
     the option for each. The result's `origin` says what was used and what was left out.
@@ -100,20 +101,21 @@ def read(
     request = Request(
         label, positive, features, classes, multiclass, drop_missing, one_hot, header, decimal
     )
-    with open_file(source, sheet, encoding) as file:
-        body = _parse(_skip(file.content, skip), request, labelled=labels is None)
+    with open_file(source, sheet, encoding) as (name, content):
+        body = _parse(_skip(content, skip), request, labelled=labels is None)
         notes = [f"skipped {name_numbers('line', range(1, skip + 1))}"] if skip else []
         target = None
         if labels is not None:
             with open_file(labels, encoding=encoding) as other:
-                target = read_labels(other.content, other.name, body, request)
+                target = read_labels(*other, body, request)
+            notes.insert(0, f"labels in {target.title}")
         if isinstance(body, Table):
             matrix, y, names, used = _take_from_table(body, target, request)
         else:
             matrix, y, names, used = _take_from_points(body, target, request)
     end = f"classes {listing(y.classes)}" if multiclass else f"positive class {quote(y.classes[1])}"
     notes = [*used, *notes, *_note_ones(matrix), end]
-    return Dataset(matrix, y, features=names, origin=f"{file.name}: {'; '.join(notes)}")
+    return Dataset(matrix, y, features=names, origin=f"{name}: {'; '.join(notes)}")
 
 
 def _skip(content: Content, lines: int) -> Content:
@@ -154,7 +156,6 @@ def _take_from_table(
         raise InputError("no column is left for the features")
     used = {"features": features, "label": label, "row names": row_names}
     notes = [_describe(table, role, columns) for role, columns in used.items() if columns]
-    notes += [f"labels in {target.title}"] if target else []
     if target is None:
         target = make_target(table, label[0])
         if not table.names and request.header is None and table.unit == "line":
@@ -163,7 +164,7 @@ def _take_from_table(
     keep = choose_rows(target, request, notes)
     complete = _check_cells(table, features, keep, request)
     if not given:
-        roles.check_features(table, features)
+        roles.check_features(table, features, label if request.label is None else [])
     rows, y = encode_rows(target, keep, complete, request, notes)
     matrix, names = _gather(table, features, rows)
     notes += ["words one-hot"] * bool(request.one_hot and table.words.keys() & features)
@@ -176,14 +177,7 @@ def _take_from_points(
     matrix, names, notes = points.matrix, points.names, [points.note]
     if request.positive is None and not request.multiclass and request.classes is None:
         request = replace(request, positive=points.positive)
-    if target is not None:
-        notes.append(f"labels in {target.title}")
-    elif isinstance(points.labels, np.ndarray):
-        distinct, codes = np.unique(points.labels, return_inverse=True)
-        values = [None if value != value else value for value in distinct.tolist()]
-        target = Target(values, codes.reshape(-1), "the labels", lambda row: f"label {row + 1}")
-    else:
-        target = make_target(points.labels, 0)
+    target = target or take_labels(points.labels)
     if len(target.codes) != len(points):
         raise InputError(f"it has {len(target.codes):,} labels for {len(points):,} rows")
     keep = choose_rows(target, request, notes)

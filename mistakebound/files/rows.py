@@ -126,7 +126,7 @@ class Layout:
         if not lines:
             raise InputError("there is no data in it" if marked else "it is empty")
         self.top = [rows.cells[line] for line in lines[: len(self.sample)]]
-        self.quoted = bool(rows.lines) and all(rows.lines[k - 1][0] == '"' for k in lines[:SAMPLE])
+        self.starts = "".join(rows.lines[k - 1][0] for k in lines[:SAMPLE]) if rows.lines else ""
 
         first = next((k for k in range(len(self.top)) if self._is_data(k)), len(self.top))
         at = None if header is False else self._find_header(first, lines, insist=bool(header))
@@ -250,7 +250,9 @@ class Layout:
             return False
         labelled = _names_label(row) or (row[-1].lower() == "y" and "x" not in row)
         distinct = len(set(names)) == len(names) and self._is_data(k + 1)
-        return distinct and (self.quoted or (labelled and all(map(str.isdigit, names))))
+        indented = self.starts[k : k + 1] == " " and self.starts[k + 1 :].strip() != ""
+        numbered = (labelled or indented) and all(map(str.isdigit, names))
+        return distinct and (numbered or set(self.starts) == {'"'})
 
     def _uncomment(self, row: list[str]) -> list[str] | None:
         """A header written as a comment, as np.savetxt writes it."""

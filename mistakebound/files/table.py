@@ -54,13 +54,9 @@ class Table:
         """Any column as its distinct cells. Equal numbers may come as one cell, spelt anew."""
         if column in self.words:
             return self.words[column]
-        values = self.floats[column]
-        low, high = values.min(), values.max()
-        if not -(2.0**53) < low <= high < 2.0**53 or self.rows[0][column].isalpha():
+        distinct, codes = cells.code_numbers(self.floats[column])
+        if not abs(distinct).max() < 2.0**53 or self.rows[0][column].isalpha():
             return cells.code(row[column] for row in self.rows)
-        distinct, codes = np.unique([low, high]), (values != low).view(np.int8)
-        if not ((values == high) | (values == low)).all():
-            distinct, codes = np.unique(values, return_inverse=True)
         return [repr(value).replace(".", self.decimal) for value in distinct.tolist()], codes
 
 

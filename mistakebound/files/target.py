@@ -10,7 +10,7 @@ import numpy as np
 from mistakebound.data.labels import Labels, encode, find_class, folded, listing, meaning
 from mistakebound.errors import InputError, advise, name_option, quote
 from mistakebound.files import columns as roles
-from mistakebound.files.cells import is_missing, is_numeric, parse_number
+from mistakebound.files.cells import code_numbers, is_missing, is_numeric, parse_number
 from mistakebound.files.columns import Column, Columns, select
 from mistakebound.files.formats import Content
 from mistakebound.files.matrices import Points, tabulate
@@ -49,7 +49,7 @@ class Target:
         return [value for value in dict.fromkeys(self.values) if value is not None]
 
 
-def read_labels(content: Content, name: str, body: Table | Points, request: Request) -> Target:
+def read_labels(name: str, content: Content, body: Table | Points, request: Request) -> Target:
     """The labels in a file of their own: a column, a row, or a table with one such column."""
     n = len(body)
     if isinstance(content, dict):
@@ -131,6 +131,15 @@ def make_target(table: Table, column: int, file: str = "") -> Target:
 
     values = folded([parse(code, cell) for code, cell in enumerate(cells)])
     return Target(values, codes, table.title(column), place)
+
+
+def take_labels(labels: Table | np.ndarray) -> Target:
+    """The labels that came with a matrix."""
+    if isinstance(labels, Table):
+        return make_target(labels, 0)
+    distinct, codes = code_numbers(labels.reshape(-1))
+    values = [None if value != value else value for value in distinct.tolist()]
+    return Target(values, codes, "the labels", lambda row: f"label {row + 1}")
 
 
 def _shorten(value: Any, cell: str) -> float | str:

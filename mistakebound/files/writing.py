@@ -19,7 +19,7 @@ from mistakebound.errors import InputError
 from mistakebound.exact.decimals import spell
 from mistakebound.exact.matrix import Matrix
 from mistakebound.files.cells import is_numeric, is_word, parse_number, spells_float
-from mistakebound.files.columns import counts_rows, may_name_rows
+from mistakebound.files.columns import may_be_ids, may_name_rows
 from mistakebound.files.formats import SHEET_COLUMNS, SHEET_ROWS
 from mistakebound.files.matrices import VERSION
 from mistakebound.files.rows import LABEL_NAMES
@@ -181,14 +181,19 @@ def _mark_numeral(cell: str) -> str:
         return cell
 
 
-def _spell_values(matrix: Matrix, positions: np.ndarray) -> list[str]:
-    """The exact text of the values at these positions."""
-    if matrix.source is not None:
-        return list(map(_spell_exactly, matrix.exact(positions).fractions()))
-    values = matrix.values[positions]
-    if matrix.largest < 2.0**53 and (values == np.rint(values)).all():
-        return list(map(str, values.astype(np.int64).tolist()))
-    return spell(values)
+def _spell_lines(matrix: Matrix, positions: np.ndarray, separator: str = ",") -> list[str]:
+    """For each row of positions, a line with the exact values there. Position -1 is a zero."""
+    stored = positions >= 0
+    if matrix.source is None:
+        values = np.zeros(positions.shape)
+        values[stored] = matrix.values[positions[stored]]
+        if matrix.largest >= 2.0**53 or (values != np.rint(values)).any():
+            return spell(values, separator)
+        whole: Any = values.astype(np.int64)
+        return [separator.join(map(str, row)) for row in whole.tolist()]
+    cells = np.full(positions.shape, "0", object)
+    cells[stored] = list(map(_spell_exactly, matrix.exact(positions[stored]).fractions()))
+    return list(map(separator.join, cells))
 
 
 def _spell_exactly(value: Fraction) -> str:
@@ -202,31 +207,28 @@ def _cut_rows(data: Dataset, width: int) -> Iterator[np.ndarray]:
     return (np.arange(first, min(first + step, data.n)) for first in range(0, data.n, step))
 
 
-def _spell_rows(data: Dataset, names: list[str]) -> Iterator[Iterable[tuple[str, ...]]]:
-    """Blocks of rows of cells, each row ending in its label."""
+def _spell_rows(data: Dataset, names: list[str], separator: str) -> Iterator[tuple[str, str]]:
+    """Each row's features as a line, and its label."""
     if data.matrix.sparse and data.n * data.d > limits.GENERATED_VALUES:
         raise InputError("this sparse data is too large for a table; write .libsvm or .npz")
     for rows in _cut_rows(data, data.d):
         positions, owners, columns = data.matrix.entries(rows)
-        cells = _spell_values(data.matrix, positions)
-        if data.matrix.sparse:
-            block = np.full(len(rows) * data.d, "0", object)
-            block[owners * data.d + columns] = cells
-            cells = block.tolist()
-        yield zip(*[iter(cells)] * data.d, _label_rows(data, rows, names), strict=True)
+        block = np.full((len(rows), data.d), -1)
+        block[owners, columns] = positions
+        lines = _spell_lines(data.matrix, block, separator)
+        yield from zip(lines, _label_rows(data, rows, names), strict=True)
 
 
 def _format_table(data: Dataset, separator: str) -> Iterator[str]:
     yield csv_lines([_make_header(data)], separator) + "\n"
-    names = [csv_lines([[name]], separator) for name in _name_classes(data)]
-    for block in _spell_rows(data, names):
-        yield "\n".join(map(separator.join, block)) + "\n"
+    names = [csv_lines([[name]], separator) + "\n" for name in _name_classes(data)]
+    yield from map(separator.join, _spell_rows(data, names, separator))
 
 
 def _format_sheet(data: Dataset) -> Iterator[Iterable[str]]:
     yield _make_header(data)
-    for block in _spell_rows(data, _name_classes(data)):
-        yield from (map(_mark_numeral, row) for row in block)
+    for line, label in _spell_rows(data, _name_classes(data), ","):
+        yield map(_mark_numeral, [*line.split(","), label])
 
 
 def _format_libsvm(data: Dataset) -> Iterator[str]:
@@ -237,7 +239,7 @@ def _format_libsvm(data: Dataset) -> Iterator[str]:
         positions, owners, columns = data.matrix.entries(rows)
         kept = data.matrix.values[positions] != 0
         lines = [[name] for name in _label_rows(data, rows, names)]
-        cells = _spell_values(data.matrix, positions[kept])
+        cells = _spell_lines(data.matrix, positions[kept, None])
         for owner, j, cell in zip(
             owners[kept].tolist(), columns[kept].tolist(), cells, strict=True
         ):
@@ -302,7 +304,8 @@ def _make_header(data: Dataset) -> list[str]:
     """The features' names, except those that would not be read back as naming a feature."""
     names = [" ".join(name.split()) for name in data.features or [""] * data.d]
     names = [name if _names_feature(name) else f"x{j}" for j, name in enumerate(names, 1)]
-    if counts_rows(data.X[:, [0]].toarray()[:, 0] if data.matrix.sparse else data.X[:, 0]):
+    first = data.X[:, [0]].toarray()[:, 0] if data.matrix.sparse else data.X[:, 0]
+    if data.features and may_be_ids(first, data.d, headed=True):
         names[0] = "x1"
     return [*names, "label"]
 

@@ -15,9 +15,11 @@ from hypothesis import strategies as st
 from openpyxl import load_workbook
 from scipy.sparse import csr_array
 
+from mistakebound import threads
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.files import as_csv, read, table, write, write_table
+from mistakebound.exact.decimals import spell
+from mistakebound.files import as_csv, plain, read, table, write, write_table
 from mistakebound.files.cells import SHORT, survey
 from mistakebound.homework.course.roster import read_sheet
 
@@ -58,6 +60,29 @@ def test_the_survey_misses_no_long_number(cell):
 def test_one_hard_cell_in_a_large_file(cell):
     data = read(io.StringIO("1.5,2,1\n3,4,0\n" * 9000 + f"7,{cell},1\n"))
     assert data.take([0, 18000]).exact_X == [[1.5, 2], [7, Fraction(cell)]]
+
+
+@pytest.mark.parametrize("last", ["7,0.1,ant", "7,9007199254740993,Bee ", "7,1e-300,bee"])
+def test_the_pieces_of_a_large_file_are_joined_in_order(monkeypatch, last):
+    monkeypatch.setattr(plain, "_PIECE", 1)
+    monkeypatch.setattr(threads, "_VALUES_PER_THREAD", 1)
+    names = ["cat"] * 3000 + ["bee", "ant"] * 3000
+    text = "".join(f"{k}.5,0,{name}\n" for k, name in enumerate(names)) + last
+    data = read(io.StringIO(text), multiclass=True)
+    assert data.X[:-1, 0].tolist() == [k + 0.5 for k in range(9000)]
+    assert data.labels.decode(data.y).tolist() == [*names, last.split(",")[2].strip().lower()]
+    assert data.take([9000]).exact_X == [[7, Fraction(last.split(",")[1])]]
+
+
+def test_floats_are_spelt_as_python_prints_them():
+    rng, powers = np.random.default_rng(0), 10.0 ** np.arange(-8, 20)
+    edges = [powers, np.nextafter(powers, 0), np.nextafter(powers, np.inf), [0, -0.0]]
+    values = np.concatenate(
+        [*edges, *(rng.normal(size=500).round(k) * powers[:, None] for k in (2, 20))], None
+    )
+    assert spell(values.reshape(-1, 2), ";") == [
+        f"{a};{b}" for a, b in values.reshape(-1, 2).tolist()
+    ]
 
 
 def test_padding_zeros_need_no_source():

@@ -143,7 +143,7 @@ BAD = {
     "sex,age,lived\nm,3,1\nf,4,0\nm,5,0\n": "'sex'.* or .*'lived'",
     "0,2.5,1\n1,3.5,2\n1,5.5,3\n": "column 1 or column 3",
     "1.5,2.5\n3.5,4.5\n5.5,6.5\n": "no column holds labels",
-    "".join(f"{k},{k % 7}.5,{k % 5},{k % 2}\n" for k in range(30)): "counts the rows",
+    "".join(f"{k},{k % 7}.5,{k % 5},{k % 2}\n" for k in range(30)): "ids or row numbers",
     f"1 1:2\n-1 {2**40}:1\n": "line 2.*limit",
     "1 1:2\n-1 2:x\n": "line 2, index 2",
     "1 1:2\n-1 2:1e999999999\n": "exponent",

@@ -6,6 +6,7 @@ import re
 import shlex
 import zipfile
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -187,6 +188,76 @@ def test_two_readings_get_the_option_for_each(text, advice, options, shape):
     assert shape is None or parsed(text, **options).X.shape == shape
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,0.5,1\n-1,2.5,0\n1,1.5,0\n-1,3.5,1\n",  # beside measurements, two values are no chance
+        "+1,5,1\n-1,2,0\n+1,1,0\n",
+        "TRUE,5,1\nFALSE,2,0\nTRUE,1,0\n",
+        "-1,0,0\n1,0,1\n1,1,0\n1,1,1\n",  # OR, coded unlike its inputs
+        "0,0,0\n0,0,1\n0,1,0\n1,1,1\n",  # AND: the last is not settled
+        "1,0,1,1,0\n1,1,0,1,1\n1,1,1,0,0\n0,0,0,1,0\n0,0,1,0,1\n0,1,0,0,0\n",  # part of a majority
+        "out,a,b\n1,1,1\n0,0,0\n",
+        "1,3.85\n-1,3\n",
+    ],
+)
+def test_a_label_that_comes_first_is_never_taken_for_a_feature(text):
+    with pytest.raises(mb.InputError, match="--label 1 or"):
+        parsed(text)
+    firsts = [line.split(",")[0] for line in text.split() if not line.startswith("out")]
+    signs = [1 if cell in ("1", "+1", "TRUE") else -1 for cell in firsts]
+    assert parsed(text, label="1").y.tolist() == signs
+
+
+@pytest.mark.parametrize("codes", [(0, 1), (-1, 1)])
+def test_every_full_truth_table_reads_with_its_output_last(codes):
+    inputs = list(product(codes, repeat=3))
+    for outputs in list(product(codes, repeat=8))[1:-1]:
+        text = "\n".join(f"{a},{b},{c},{y}" for (a, b, c), y in zip(inputs, outputs, strict=True))
+        assert parsed(text).X.tolist() == list(map(list, inputs))
+
+
+@pytest.mark.parametrize(
+    ("header", "ids"),
+    [
+        ("", range(5)),
+        ("编号,密度,含糖率,好瓜\n", range(1, 5)),
+        ("", [842302, 842517, 84300903, 8670]),
+        ("", [k * k for k in range(20)]),
+        ("", [7 * k % 20 for k in range(20)]),
+    ],
+)
+def test_ids_are_asked_about_whatever_their_heading(header, ids):
+    text = header + "".join(f"{name},{k}.5,{k % 3}.5,{k % 2}\n" for k, name in enumerate(ids))
+    with pytest.raises(mb.InputError, match="--features 2-3 or --features 1-3"):
+        parsed(text)
+    assert parsed(text, features="2-3").X[:2].tolist() == [[0.5, 0.5], [1.5, 1.5]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("x1,1,3,5,1\nx2,2,4,6,1\ny,1,-1,1,-1\n", "transpose"),
+        ("x1,x2,y,guess\n1,2,1,1\n3,4,0,1\n5,1,0,0\n", "--features 1-2 or --features 1-2,4"),
+        ("x1,x2,y,,x1,x2,y\n1,2,1,,5,6,0\n3,4,0,,1,1,1\n", "--label 3 or --label 7"),
+        ("1,2,1,1\n3,4,-1,1\n5,1,-1,1\n", "--label 3 or --label 4"),
+        ('{"pos": [[1, 1], [2, 0]], "neg": [[0, 1], [5, 0]]}', "JSON, but not"),
+        ("@relation r\n@attribute a real\n@data\n{0 1}\n", "sparse ARFF"),
+    ],
+)
+def test_other_layouts_are_not_read_as_rows_of_points(text, message):
+    with pytest.raises(mb.InputError, match=message):
+        parsed(text)
+
+
+def test_weka_s_attributes_name_the_columns():
+    top = "% Pets\n@relation p\n@attribute class {0,1}\n@ATTRIBUTE 'a b' real\n@attribute c {0,1}\n"
+    data = parsed(top + "@data\n1,2,0\n0,4,1\n0,1,0\n")
+    assert (data.features, data.y.tolist()) == (("a b", "c"), [1, -1, -1])
+    with pytest.raises(mb.InputError, match="line 8, column 2"):
+        parsed(top + "@data\n1,2,0\n0,?,1\n0,1,0\n")
+
+
 def test_a_slip_in_one_label_is_named_by_line():
     with pytest.raises(mb.InputError, match=r"'dgo' is only in line 3.*--classes cat,dog "):
         parsed("1,cat\n2,dog\n3,dgo\n4,cat\n5,dog\n")
@@ -278,6 +349,7 @@ FRAME = pd.DataFrame(X, columns=["a", "b"]).assign(kind=["cat", "dog", "dog"])
         FRAME.to_json(orient="records", lines=True),
         FRAME.to_json(orient="values"),
         FRAME.to_json(),
+        *(FRAME.to_json(orient=form) for form in ("index", "split", "table")),
         json.dumps({"X": X, "y": Y}),
         json.dumps({"name": "pets", "points": FRAME.to_dict("records")}, indent=1),
     ],

@@ -95,8 +95,7 @@ def read_sheet(
     >>> read_sheet(io.StringIO("name;w\\n\\nAda;1, -2"), {"name", "w"}.__contains__)[0].cells
     {1: ['name', 'w'], 3: ['Ada', '1, -2']}
     """
-    with open_file(source, sheet, encoding) as file:
-        rows = file.content
+    with open_file(source, sheet, encoding) as (name, rows):
         if isinstance(rows, dict):
             raise InputError("it holds arrays, not a table of text")
         if isinstance(rows, bytes):
@@ -104,7 +103,7 @@ def read_sheet(
         cells = {k: _rejoin(row, rows.separator) for k, row in rows.cells.items() if _is_entry(row)}
         if not cells:
             raise InputError("it is empty")
-    return Rows(cells, unclosed=rows.unclosed), file.name
+    return Rows(cells, unclosed=rows.unclosed), name
 
 
 def _find_marks(text: bytes, is_heading: Callable[[str], object]) -> list[str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from itertools import filterfalse, islice
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from mistakebound.exact.rationals import Rationals
 Coded = tuple[list[str], np.ndarray]  # a column's distinct cells, and each row's index into them
 
 SPREADSHEET_ERROR = r"#(?:N/A|NV|NAME\?|[A-Z/0]+!)"
+SAMPLE = 200  # the rows from which a table's form is worked out
 SHORT, LONG, EXTREME = range(3)  # what `survey` finds
 
 _MISSING = re.compile(
@@ -47,6 +49,14 @@ def is_missing(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     return not is_numeric(cell) and not is_missing(cell)
+
+
+def holds_numbers(column: Sequence[str]) -> bool:
+    """Whether a column starts with numbers, or has them in at least half of its first cells."""
+    if all(map(is_numeric, column[:10])):
+        return True
+    filled = list(islice(filterfalse(is_missing, column), SAMPLE))
+    return 2 * sum(map(is_numeric, filled)) >= len(filled) > 0
 
 
 def parse_number(cell: str, decimal: str = ".", place: str = "a cell") -> Fraction:
@@ -151,12 +161,12 @@ def survey(text: bytes, decimal: str, enough: int = EXTREME) -> int:
     True
     """
     found, every = SHORT, np.frombuffer(text, np.uint8)
+    powers = b"e" in text or b"E" in text
     for start in range(0, len(every), _BLOCK):
         codes = every[start : start + _BLOCK + 200]  # blocks overlap by a whole number
         numeral = (codes - np.uint8(ord("0")) < 10) | (codes == ord(decimal))
         three = _runs(numeral, 3)
-        signs = np.flatnonzero((codes[:-4] | 32 == ord("e")) & three[2:])
-        if (codes[signs + 1] == ord("-")).any():
+        if powers and ((codes[:-4] | 32 == ord("e")) & (codes[1:-3] == ord("-")) & three[2:]).any():
             return EXTREME
         if (many := _runs(three, _FAITHFUL - 2)).any():
             if _runs(many[::_FAITHFUL], 8).any():

@@ -10,8 +10,8 @@ import numpy as np
 
 from mistakebound.data.labels import meaning
 from mistakebound.errors import InputError, advise, quote
-from mistakebound.files.cells import code_numbers, is_missing, is_word
-from mistakebound.files.rows import LABEL_NAMES, SAMPLE
+from mistakebound.files.cells import SAMPLE, code_numbers, is_missing, is_word
+from mistakebound.files.rows import LABEL_NAMES
 from mistakebound.files.table import Table, find_ranges
 
 Column = int | str
@@ -98,8 +98,10 @@ def find_row_names(table: Table) -> list[int]:
 def _names_rows(table: Table, j: int, *, leading: bool) -> bool:
     name, values, last = table.name(j), table.floats[j], j == len(table.floats) - 1
     cells = table.words[j][0] if leading and j in table.words else []
-    lettered = all(is_word(cell) and re.match(r"#|[^\W\d]", cell) for cell in cells[:SAMPLE])
-    if lettered and len(cells) == len(table) > 2:
+    lettered = any(
+        re.match(r"#|[^\W\d]", cell) for cell in cells[:SAMPLE]
+    )  # unlike dates and amounts
+    if lettered and len(cells) == len(table) > 2 and all(map(is_word, cells[:SAMPLE])):
         return name.lower() not in LABEL_NAMES
     if not (table.names and may_name_rows(name) and (j in table.words or _is_whole(values))):
         return False

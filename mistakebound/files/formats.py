@@ -27,7 +27,7 @@ SHEET_ROWS, SHEET_COLUMNS = 1_048_576, 16_384  # the most that an xlsx sheet hol
 _CHUNK = 1 << 22
 _PACKED = {rb"\x1f\x8b\x08": "gzip", rb"BZh\d1AY": "bz2", rb"\xfd7zXZ": "lzma"}
 _JSON = re.compile(rb'(?:(?:```|//).*\n)*+\s*(?:\[\s*[\[{]|\{\s*"|\[[^][]*+\]\s*$)')
-_ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation(?s:.*?)\n\s*@data", re.I)
+_ARFF = re.compile(rb"(?:\s*+%.*+)*+\s*+@relation(?s:.*?)\n[ \t]*@data", re.I)
 _UNREAD = {
     rb"\xd0\xcf\x11\xe0": "an xls workbook, or one with a password",
     rb"PK.{28}mimetypeapplication/vnd.oasis": "an OpenDocument (ods) file",
@@ -151,7 +151,7 @@ def _replace_arff_header(text: bytes) -> bytes:
         return text
     if (body := text[top.end() :]).lstrip().startswith(b"{"):
         raise InputError("it is a sparse ARFF file, which is not read; save it as CSV or LIBSVM")
-    names = re.findall(rb"""(?im)^\s*@attribute\s+('.*?'|".*?"|[^\s{]+)""", top[0])
+    names = re.findall(rb"""(?im)^[ \t]*@attribute\s+('.*?'|".*?"|[^\s{]+)""", top[0])
     return b"\n" * top[0].count(b"\n") + (b",".join(names) + body).replace(b"'", b'"')
 
 
@@ -282,7 +282,9 @@ def _read_workbook(raw: bytes, sheet: str | int | None) -> tuple[str, Rows]:
             with closing(load_workbook(io.BytesIO(raw), True, data_only=True)) as saved:
                 rows = list(_iterate_cells(saved[title], rows))
     width = max(map(len, rows))
-    return title, Rows.of({k: row + [""] * (width - len(row)) for k, row in enumerate(rows, 1)})
+    return title, Rows(
+        {k: row + [""] * (width - len(row)) for k, row in enumerate(rows, 1) if any(row)}
+    )
 
 
 def _find_sheet(pages: list[Any], sheet: str | int) -> Any:

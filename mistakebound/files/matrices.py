@@ -1,6 +1,7 @@
 """Formats that hold the points as a matrix, apart from the labels: LIBSVM text, and arrays."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from mistakebound import limits
 from mistakebound.errors import InputError, advise, quote
 from mistakebound.exact.convert import as_matrix
+from mistakebound.exact.decimals import widen
 from mistakebound.exact.matrix import Listed, Matrix
 from mistakebound.exact.numbers import fraction, nearest
 from mistakebound.files import cells
@@ -17,7 +19,7 @@ from mistakebound.files.columns import counts_rows, spell
 from mistakebound.files.formats import Arrays, unpacking
 from mistakebound.files.plain import Lines, parse_plain
 from mistakebound.files.rows import LABEL_NAMES, Rows
-from mistakebound.files.table import make_table, parse_cells
+from mistakebound.files.table import Table, make_table, parse_cells
 
 VERSION = 1  # of the .npz files that `write` makes
 _POINTS = {"x", "data", "features"}
@@ -109,15 +111,33 @@ def read_libsvm(text: bytes, *, all_features: bool) -> Points:
     return Points(matrix, y, np.ones(len(y), bool), "LIBSVM, with the label first")
 
 
-def tabulate(array: Any) -> Rows:
+@dataclass(frozen=True, eq=False)
+class _Spelt(Sequence[list[str]]):
+    """An array's rows as cells, spelt when asked for."""
+
+    array: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self.array[row].astype(str).tolist()
+
+
+def tabulate(array: Any) -> Table:
     """An array as a table. A vector, in any direction, is one column."""
     array = array.toarray() if hasattr(array, "toarray") else array
     if array.dtype == object:  # MATLAB's cell array of names
         array = np.array([" ".join(map(str, np.ravel(cell))) for cell in array.flat])
-    if array.ndim not in (1, 2) or array.dtype.kind not in "biufSU":
+    if array.ndim not in (1, 2) or array.dtype.kind not in "biufSU" or not array.size:
         raise InputError("its array is not a table of numbers; save two arrays, X and y")
-    table = array.reshape(-1, 1) if array.ndim == 1 or len(array) == 1 else array
-    return Rows.of_records(None, table.astype(str).tolist())
+    array = array.reshape(-1, 1) if array.ndim == 1 or len(array) == 1 else array
+    if array.dtype.kind != "f" or array.itemsize > 8:
+        return make_table(Rows.of_records(None, _Spelt(array)[:]), None, ".")
+    floats = np.ascontiguousarray((array if array.itemsize == 8 else widen(array)).T, float)
+    return Table(
+        _Spelt(array), range(1, len(array) + 1), None, floats, {}, ".", False, [], "record"
+    )
 
 
 def read_arrays(arrays: Arrays, label: object, *, labelled: bool, drop_missing: bool) -> Points:
@@ -160,7 +180,7 @@ def read_arrays(arrays: Arrays, label: object, *, labelled: bool, drop_missing: 
         kept = own and "positive" in arrays and y is arrays["y"]
         positive = arrays["positive"].item() if kept else None
         if y is not None and not (own or y.dtype.kind in "biuf"):
-            y = make_table(tabulate(y), None, ".")  # names, matched as in any table
+            y = tabulate(y)  # names, matched as in any table
         return Points(matrix, y, complete, note, names, positive)
 
 

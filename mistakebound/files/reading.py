@@ -132,10 +132,10 @@ def _skip(content: Content, lines: int) -> Content:
 
 def _parse(content: Content, request: Request, *, labelled: bool) -> Table | Points:
     if isinstance(content, dict):
-        if len(content) > 1 or not labelled:
-            drop = request.drop_missing
-            return read_arrays(content, request.label, labelled=labelled, drop_missing=drop)
-        content = tabulate(*content.values()) if content else b""
+        if len(content) == 1 and labelled:
+            return tabulate(*content.values())
+        drop = request.drop_missing
+        return read_arrays(content, request.label, labelled=labelled, drop_missing=drop)
     if isinstance(content, bytes) and is_libsvm(content):
         if labelled and request.label not in (None, 0, "1", "label"):
             raise InputError(f"in LIBSVM the label comes first, not in {quote(request.label)}")

@@ -9,11 +9,18 @@ from itertools import islice
 from typing import Self
 
 from mistakebound.errors import InputError, advise, quote
-from mistakebound.files.cells import SPREADSHEET_ERROR, is_missing, is_numeric, is_word, round_cells
+from mistakebound.files.cells import (
+    SAMPLE,
+    SPREADSHEET_ERROR,
+    holds_numbers,
+    is_missing,
+    is_numeric,
+    is_word,
+    round_cells,
+)
 
 SPACES = " "  # as a separator: any run of spaces and tabs
 MARKS = ("\t", ";", "|", ",")  # between cells; the earlier wins a tie
-SAMPLE = 200  # the rows from which a table's form is worked out
 LABEL_NAMES = {"label", "labels", "class", "classes", "target"}
 COMMENT = re.compile(rf'\s*+"?(?!{SPREADSHEET_ERROR})(?:#|%|//)')
 
@@ -33,10 +40,6 @@ class Rows:
     lines: Sequence[str] = ()  # as they were written, if they were text
     unclosed: list[int] = field(default_factory=list)  # the lines that leave a quote open
     records: bool = False  # if so, there is only data, and the header is row 0 if there is one
-
-    @classmethod
-    def of(cls, cells: dict[int, list[str]]) -> Self:
-        return cls({line: row for line, row in cells.items() if any(row)})
 
     @classmethod
     def of_records(cls, names: list[str] | None, rows: Iterable[Iterable[str]]) -> Self:
@@ -158,11 +161,8 @@ class Layout:
         support = _count_widths(counted) or _count_widths(plain) or {1: 1}
         self.width = max(support, key=support.__getitem__)
         self.body = [row for row in counted or plain if len(trim(row)) == self.width]
-        self.numeric = [
-            j
-            for j, cells in enumerate(zip(*self.body, strict=False))
-            if 2 * sum(map(is_numeric, cells)) >= sum(not is_missing(cell) for cell in cells) > 0
-        ]
+        columns = enumerate(zip(*self.body, strict=False))
+        self.numeric = [j for j, column in columns if holds_numbers(column)]
 
     def _is_comment(self, line: int, row: list[str]) -> bool:
         """A marked line is data if, mark and all, it has what the other rows have."""

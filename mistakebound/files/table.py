@@ -13,7 +13,7 @@ from mistakebound.errors import InputError, advise, quote
 from mistakebound.files import cells
 from mistakebound.files.cells import Coded
 from mistakebound.files.plain import Lines, parse_plain
-from mistakebound.files.rows import COMMENT, SAMPLE, Layout, Rows, split, split_rows, trim
+from mistakebound.files.rows import COMMENT, Layout, Rows, split, split_rows, trim
 from mistakebound.text.words import format_count
 
 _LARGE = 20_000  # bytes, from which a library parses the rows
@@ -78,7 +78,9 @@ def parse_cells(body: dict[int, list[str]], names: list[str] | None, decimal: st
     """The table of some equally long rows, given by line number."""
     rows = list(body.values())
     columns = list(zip(*rows, strict=True))
-    words = {j: cells.code(column) for j, column in enumerate(columns) if _holds_words(column)}
+    words = {
+        j: cells.code(column) for j, column in enumerate(columns) if not cells.holds_numbers(column)
+    }
     floats = [
         cells.round_words(words[j], decimal) if j in words else cells.round_cells(column, decimal)
         for j, column in enumerate(columns)
@@ -134,15 +136,6 @@ def _parse_plain(text: bytes, header: bool | None, decimal: str | None) -> Table
     lines, words = range(first, first + floats.shape[1]), {j: coded[j] for j in head.words}
     floats = floats[: layout.width]
     return replace(head, rows=body, lines=lines, floats=floats, words=words, long=long)
-
-
-def _holds_words(column: Sequence[str]) -> bool:
-    if all(map(cells.is_numeric, column[:10])):
-        return False
-    filled = [cell for cell in column[:SAMPLE] if not cells.is_missing(cell)]
-    if not filled:
-        return not any(map(cells.is_numeric, column))
-    return 2 * sum(map(cells.is_numeric, filled)) < len(filled)
 
 
 def find_ranges(numbers: Iterable[int]) -> list[tuple[int, int]]:

@@ -14,7 +14,7 @@ from mistakebound.files.cells import code_numbers, is_missing, is_numeric, parse
 from mistakebound.files.columns import Column, Columns, select
 from mistakebound.files.formats import Content
 from mistakebound.files.matrices import Points, tabulate
-from mistakebound.files.rows import COMMENT, MARKS, doubt_first_line, split_rows, trim
+from mistakebound.files.rows import COMMENT, MARKS, Rows, doubt_first_line, split_rows, trim
 from mistakebound.files.table import Table, make_table, parse_cells
 from mistakebound.text.words import format_count
 
@@ -56,28 +56,27 @@ def read_labels(name: str, content: Content, body: Table | Points, request: Requ
         chosen = [array for key, array in content.items() if len(content) == 1 or key in ("y", "Y")]
         if len(chosen) != 1:
             raise InputError("it must hold one array, or one called y")
-        content = tabulate(*chosen)
-    rows = split_rows(content) if isinstance(content, bytes) else content
-    if isinstance(content, bytes) and not any(is_numeric(row[0]) for row in rows.cells.values()):
-        rows = split_rows(content, MARKS) if len(rows.cells) > 1 else rows  # names may hold spaces
-    cells = {
-        line: trim(row) or [""] for line, row in rows.cells.items() if not COMMENT.match(row[0])
-    }
-    if len(cells) == 1 < n:
-        cells = {k: [cell] for k, cell in enumerate(min(cells.values()), 1)}
-    if {len(row) for row in cells.values()} == {1}:
-        first, *rest = cells.values()
-        headed = len(rest) == n and first not in rest and min(rest) != max(rest)
-        table = parse_cells(dict(list(cells.items())[headed:]), first if headed else None, ".")
-        column = 0
-    else:
-        table = make_table(rows, None, request.decimal)
-        column = choose_label(table, [], request)
+    table = tabulate(*chosen) if isinstance(content, dict) else _parse_labels(content, n, request)
+    column = choose_label(table, [], request) if len(table.floats) > 1 else 0
     if len(table) != n:
         raise InputError(f"it has {len(table):,} labels for {n:,} rows")
     if isinstance(body, Table):
         _check_pairing(body, table, column)
     return replace(make_target(table, column, f"{name}, "), title=name)
+
+
+def _parse_labels(content: bytes | Rows, n: int, request: Request) -> Table:
+    rows = split_rows(content) if isinstance(content, bytes) else content
+    if isinstance(content, bytes) and not any(is_numeric(row[0]) for row in rows.cells.values()):
+        rows = split_rows(content, MARKS) if len(rows.cells) > 1 else rows  # names may hold spaces
+    cells = {k: trim(row) or [""] for k, row in rows.cells.items() if not COMMENT.match(row[0])}
+    if len(cells) == 1 < n:
+        cells = {k: [cell] for k, cell in enumerate(min(cells.values()), 1)}
+    if {len(row) for row in cells.values()} != {1}:
+        return make_table(rows, None, request.decimal)
+    first, *rest = cells.values()
+    headed = len(rest) == n and first not in rest and min(rest) != max(rest)
+    return parse_cells(dict(list(cells.items())[headed:]), first if headed else None, ".")
 
 
 def _check_pairing(points: Table, labels: Table, label: int) -> None:

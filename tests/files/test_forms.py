@@ -64,6 +64,7 @@ FORMS = {
     "R table": prefixed('"a","b","c"', ['"1",', '"2",', '"3",', '"4",']).replace(",", " "),
     "ids": prefixed("ID,a,b,c", ["17,", "4,", "9,", "30,"]),
     "names": prefixed("who,a,b,c", ["Ada,", '"Bo\nB",', '"Cy, C",', "Di,"]),
+    "odd names": prefixed("who,a,b,c", ["<Ada>,", "*Bo*,", "Cy,", "2Di,"]),
     "label first": "1,1.5,-2\n-1,0.25,1300.5\n-1,-3,4\n1,7,0.1\n",
     "booleans": "1.5,-2,TRUE\n0.25,1300.5,false\n-3,4, False\n7,0.1,true\n",
     "one spelling": "1.5,-2,True\n0.25,1300.5,False\n-3,4,False\n7,0.1,True\n",
@@ -212,7 +213,8 @@ def test_numpy_files(tmp_path):
     np.savez(tmp_path / "a.npz", np.array(X), np.array(["Yes", "no", "NO ", "yes"]))
     np.save(tmp_path / "b.npy", np.c_[X, Y])
     np.savetxt(tmp_path / "c.txt", np.c_[X, Y], header="a b label")
-    for name in "a.npz", "b.npy", "c.txt":
+    np.save(tmp_path / "d.npy", np.float32(np.c_[Y, X]))
+    for name in "a.npz", "b.npy", "c.txt", "d.npy":
         data = read(tmp_path / name)
         assert (data.X.tolist(), data.y.tolist()) == (X, Y)
 

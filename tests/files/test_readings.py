@@ -331,6 +331,12 @@ def test_labels_that_do_not_fit(labels, message):
         parsed("id,x\n7,2\n8,4\n9,6\n", labels=io.StringIO(labels))
 
 
+@pytest.mark.parametrize("labels", [[0.0, 1, 1], [[0, 1, 1]], ["cat", "dog", "dog"]])
+def test_labels_in_an_array(tmp_path, labels):
+    np.save(tmp_path / "y.npy", labels)
+    assert parsed("1 2\n3 4\n5 6\n", labels=tmp_path / "y.npy").y.tolist() == [-1, 1, 1]
+
+
 def test_the_labels_file_is_never_written_over(tmp_path):
     (labels := tmp_path / "y.csv").write_text("0\n0\n0\n1\n1\n1\n")
     options = ["--labels", str(labels), "--out", str(labels)]

@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from mistakebound.errors import InputError, quote
+from mistakebound.files.cells import SAMPLE
 from mistakebound.files.formats import Readable, open_file
-from mistakebound.files.rows import COMMENT, MARKS, SAMPLE, Rows, split, split_rows, trim
+from mistakebound.files.rows import COMMENT, MARKS, Rows, split, split_rows, trim
 
 _HEADINGS = {
     "name": "full name|student name|name|names|student|students",

@@ -22,8 +22,8 @@ _PIECE = 1 << 16
 _NARROW = re.compile(r"float(16|32)|(half)?float\[", re.I)  # the name of a column's type
 
 
-def as_matrix(X: Any) -> Matrix:
-    """A private copy of X that keeps each value's exact meaning."""
+def as_matrix(X: Any, *, owned: bool = False) -> Matrix:
+    """A private copy of X with each value's exact meaning. An `owned` array may be kept."""
     if isinstance(X, Matrix):
         return X
     if hasattr(X, "tocsr"):
@@ -38,7 +38,7 @@ def as_matrix(X: Any) -> Matrix:
         raise InputError("X holds dates or durations; turn them into numbers first, such as days")
     if array.dtype.kind in "biuf" and array.itemsize <= 8 and not _mixes_widths(X, array):
         wide = _widen_columns(array, X)
-        matrix = _finite(_copy(wide, owned=wide is not array), place)
+        matrix = _finite(_copy(wide, owned=owned or wide is not array), place)
         given_as_floats = isinstance(X, np.ndarray) and array.dtype.kind == "f"
         if given_as_floats or matrix.largest < EXACT_INTEGERS:
             return matrix

@@ -168,7 +168,7 @@ def read_arrays(arrays: Arrays, label: object, *, labelled: bool, drop_missing: 
         if drop_missing and isinstance(X, np.ndarray) and X.dtype.kind == "f" and X.ndim == 2:
             complete &= np.isfinite(X).all(axis=1)
             X = X[complete]
-        matrix = as_matrix(X)
+        matrix = as_matrix(X, owned=True)
         if own and "exact" in arrays:
             exact = [fraction(cell) for cell in arrays["exact"].tobytes().decode().split("\n")]
             if list(map(nearest, exact)) != matrix.values.tolist():

@@ -3,7 +3,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from mistakebound.exact.decimals import shortest, widen
+from mistakebound.exact.decimals import shortest, spell, widen
 from mistakebound.exact.rationals import Rationals
 
 
@@ -51,3 +51,14 @@ def test_narrow_floats_widen_to_the_decimals_that_numpy_prints():
         np.arange(31 << 10, dtype=np.uint16).view(np.float16),
     ):
         assert np.array_equal(widen(narrow), narrow.astype(str).astype(float))
+
+
+def test_floats_are_spelt_as_python_prints_them():
+    rng, powers = np.random.default_rng(0), 10.0 ** np.arange(-8, 20)
+    edges = [powers, np.nextafter(powers, 0), np.nextafter(powers, np.inf), [0, -0.0]]
+    values = np.concatenate(
+        [*edges, *(rng.normal(size=500).round(k) * powers[:, None] for k in (2, 20))], None
+    )
+    assert spell(values.reshape(-1, 2), ";") == [
+        f"{a};{b}" for a, b in values.reshape(-1, 2).tolist()
+    ]

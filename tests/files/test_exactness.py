@@ -18,7 +18,6 @@ from scipy.sparse import csr_array
 from mistakebound import threads
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
-from mistakebound.exact.decimals import spell
 from mistakebound.files import as_csv, plain, read, table, write, write_table
 from mistakebound.files.cells import SHORT, survey
 from mistakebound.homework.course.roster import read_sheet
@@ -72,17 +71,6 @@ def test_the_pieces_of_a_large_file_are_joined_in_order(monkeypatch, last):
     assert data.X[:-1, 0].tolist() == [k + 0.5 for k in range(9000)]
     assert data.labels.decode(data.y).tolist() == [*names, last.split(",")[2].strip().lower()]
     assert data.take([9000]).exact_X == [[7, Fraction(last.split(",")[1])]]
-
-
-def test_floats_are_spelt_as_python_prints_them():
-    rng, powers = np.random.default_rng(0), 10.0 ** np.arange(-8, 20)
-    edges = [powers, np.nextafter(powers, 0), np.nextafter(powers, np.inf), [0, -0.0]]
-    values = np.concatenate(
-        [*edges, *(rng.normal(size=500).round(k) * powers[:, None] for k in (2, 20))], None
-    )
-    assert spell(values.reshape(-1, 2), ";") == [
-        f"{a};{b}" for a, b in values.reshape(-1, 2).tolist()
-    ]
 
 
 def test_padding_zeros_need_no_source():

@@ -22,7 +22,7 @@ from mistakebound.text.words import format_number
 from mistakebound.theorem import Setting
 
 FORMAT, VERSION = "mistakebound trace", 1
-_FACTS = ("epochs", "visits", "work", "status", "reason")
+_FACTS = ("epochs", "visits", "work", "status", "reason", "cap", "cut_short")
 _CODE = "<function>"  # stands for an option that is code or an object, which is never saved
 # What zipfile, NumPy and json raise on bytes that are not what they claim to be.
 _DAMAGE = (
@@ -117,6 +117,9 @@ def _rebuild(header: Any, arrays: Any, n: int) -> Record:
     cycle = header["cycle"] and Cycle(
         **header["cycle"] | {name: tuple(header["cycle"][name]) for name in ("rows", "counts")}
     )
+    if "cap" not in header:  # version 0.1 told these two only in its reason
+        header["cap"] = header["epochs"] if header["reason"].endswith("was reached") else None
+        header["cut_short"] = any(words in header["reason"] for words in ("budget", "stopped here"))
     return Record(
         **arrays,
         **{fact: header[fact] for fact in _FACTS},
@@ -134,6 +137,7 @@ def _is_well_formed(record: Record, classes: int) -> bool:
     if classes:
         ranges["notes"] = 0, classes
     arrays, counts = record.list_arrays(), [record.epochs, record.visits, record.work]
+    counts += [] if record.cap is None else [min(record.cap, 2**62)]
     counts += astuple(record.rounding) if record.rounding else ()
     if cycle := record.cycle:
         counts += cycle.start, cycle.period, *cycle.rows, *cycle.counts

@@ -1,6 +1,7 @@
 """One run of one learner: making it, loading it, and setting it against its theorems."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -17,8 +18,11 @@ from mistakebound.learner import Learner
 from mistakebound.learners import catalogue
 from mistakebound.storage import PathLike
 from mistakebound.text import notebook
-from mistakebound.theorem import HOLDS, Verdict, judge
+from mistakebound.theorem import Verdict, judge
 from mistakebound.trace import Trace
+
+_MEASURING_WORK = 100_000  # for each value in the data
+_FEW_VALUES = 2_000
 
 
 def run(
@@ -149,17 +153,9 @@ def bounds(trace: Trace, *, comparator: Any = None, claim: Claim | None = None) 
     # Passes after the first clean one were asked for; the learner did not need them.
     last = int(trace.passes[-1]) if trace.mistakes else -1
     observed = {"mistakes": trace.mistakes, "passes": min(trace.epochs, last + 2)}
-    verdicts = [
-        judge(theorem, setting, observed[theorem.counts], trace.rounding)
-        for theorem in setting.theorems()
-    ]
-    if trace.converged:
-        return Verdicts(verdicts)
     return Verdicts(
-        replace(verdict, reason=f"so far, {verdict.reason}")
-        if verdict.outcome == HOLDS
-        else verdict
-        for verdict in verdicts
+        judge(theorem, setting, observed[theorem.counts], trace.rounding, trace.ending)
+        for theorem in setting.theorems()
     )
 
 
@@ -188,5 +184,14 @@ def make_stops(
         return learner.prove_endless(data.take(visited))
 
     cap = None if max_epochs is None else check_whole(max_epochs, "max_epochs", least=1)
-    work = budget if budget is BUDGET else min(max(int(positive(budget, "budget")), 1), FOREVER)
-    return Stops(cap, int(work), prove_endless)
+    work = BUDGET if budget is BUDGET else min(max(int(positive(budget, "budget")), 1), FOREVER)
+
+    def describe_data() -> str:
+        """That it is separable, unless finding out would cost much beside the budget."""
+        if data.matrix.values.size <= max(work // _MEASURING_WORK, _FEW_VALUES):
+            with suppress(InputError):  # the learner's bounds rest on no margin
+                if (geometry := learner.measure(data)).separable:
+                    return f"the data is separable {geometry.space}"
+        return ""
+
+    return Stops(cap, work, prove_endless, describe_data)

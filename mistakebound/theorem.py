@@ -11,6 +11,7 @@ import numpy as np
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
+from mistakebound.engine.record import CUT_SHORT, ENDLESS, FINAL
 from mistakebound.engine.state import Rounding
 from mistakebound.exact.numbers import float_above
 from mistakebound.geometry import Measurement
@@ -18,6 +19,7 @@ from mistakebound.model import Initial
 from mistakebound.text.words import format_count
 
 HOLDS, VIOLATED, NOT_APPLICABLE, UNDECIDED = "holds", "violated", "not applicable", "undecided"
+UNFINISHED = "unfinished"
 BEST = "best"  # in place of a comparator: search for one
 
 G = TypeVar("G", bound=Measurement, covariant=True)
@@ -50,6 +52,7 @@ class Setting(Generic[L]):
     order: Order
     tight: bool = False  # whether to pay for the exact margin
     passes: int | None = None  # those begun; only a `per_pass` theorem can count on being told
+    cap: int | None = None  # the most passes that were asked for
     comparator: Any = None  # the user's vector, or BEST, for the theorems that take one
     claims: tuple[Theorem, ...] = ()  # the user's own
 
@@ -61,11 +64,9 @@ class Setting(Generic[L]):
         """How often a whole pass visits each row."""
         return np.bincount(self.order.listed(self.data.n), minlength=self.data.n)
 
-    @property
-    def rounds(self) -> int:
-        """The most mistakes that any learner could make in these passes."""
-        assert self.passes is not None
-        return self.passes * (1 if self.order.restarts else self.order.length(self.data.n))
+    def count_rounds(self, passes: int) -> int:
+        """The most mistakes that any learner could make in so many passes."""
+        return passes * (1 if self.order.restarts else self.order.length(self.data.n))
 
     @property
     def batch(self) -> int:
@@ -97,7 +98,6 @@ class Bound:
     low: Fraction
     high: Fraction
     basis: str
-    vacuous: bool = False  # no less than `Setting.rounds`, so that any learner meets it
     comparator: tuple[float, ...] | None = None
 
 
@@ -121,9 +121,9 @@ class Verdict:
     theorem, bound, observed
         The theorem's name, its value, and the run's count.
     outcome, reason
-        "holds", "violated", "not applicable" or "undecided", and why.
+        "holds", "violated", "not applicable", "undecided" or "unfinished", and why.
     vacuous
-        Whether the bound allows a mistake in every round.
+        Whether the bound allows a mistake in every round of the passes that were asked for.
     comparator
         The vector that a hinge-loss bound is for.
 
@@ -147,7 +147,11 @@ class Verdict:
 
 
 def judge(
-    theorem: Theorem, setting: Setting, observed: int, rounding: Rounding | None = None
+    theorem: Theorem,
+    setting: Setting,
+    observed: int,
+    rounding: Rounding | None = None,
+    ending: int = FINAL,
 ) -> Verdict:
     """Compare a count with a theorem. Only a count above the whole bracket violates it."""
     try:
@@ -155,27 +159,41 @@ def judge(
     except Declined as declined:
         verdict = Verdict(theorem.name, None, observed, declined.outcome, str(declined))
     else:
+        outcome, reason = _compare(theorem, bound, observed, rounding, ending)
+        passes = setting.passes if theorem.per_pass else setting.cap
+        limited = passes is not None and theorem.counts == "mistakes"
+        vacuous = limited and bound.high >= setting.count_rounds(passes or 0)
+        reason += "; vacuous, as it allows a mistake in every round" * vacuous
         value = float_above(bound.high)
-        outcome, sign = (HOLDS, "≤") if observed <= bound.low else (VIOLATED, ">")
-        if bound.low < observed <= bound.high:
-            outcome, sign = UNDECIDED, "lies inside the certified bracket of"
-        written = f"{value:,.7g}"
-        if outcome != HOLDS and written == f"{observed:,.7g}":  # show where they part
-            written = f"{value:,}"
-        count = format_count(observed, "pass" if theorem.counts == "passes" else "mistake")
-        reason = f"{count} {sign} {written} = {bound.basis}"
-        if rounding and rounding.fewest < rounding.most:
-            settled = rounding.most <= bound.low or rounding.fewest > bound.high
-            if not (settled and theorem.counts == "mistakes"):
-                outcome, reason = UNDECIDED, f"{reason}, but close calls could change the count"
-        if bound.vacuous:
-            reason += "; vacuous, as it allows a mistake in every round"
-        verdict = Verdict(
-            theorem.name, value, observed, outcome, reason, bound.vacuous, bound.comparator
-        )
+        verdict = Verdict(theorem.name, value, observed, outcome, reason, vacuous, bound.comparator)
     if verdict.outcome == UNDECIDED and not setting.tight:
-        return judge(theorem, replace(setting, tight=True), observed, rounding)
+        return judge(theorem, replace(setting, tight=True), observed, rounding, ending)
     return verdict
+
+
+def _compare(
+    theorem: Theorem, bound: Bound, observed: int, rounding: Rounding | None, ending: int
+) -> tuple[str, str]:
+    """The outcome, and its reason."""
+    outcome, sign = (HOLDS, "≤") if observed <= bound.low else (VIOLATED, ">")
+    if bound.low < observed <= bound.high:
+        outcome, sign = UNDECIDED, "lies inside the certified bracket of"
+    value = float_above(bound.high)
+    written = f"{value:,.7g}"
+    if outcome != HOLDS and written == f"{observed:,.7g}":  # show where they part
+        written = f"{value:,}"
+    count = format_count(observed, "pass" if theorem.counts == "passes" else "mistake")
+    reason = f"{count} {sign} {written} = {bound.basis}"
+    if rounding and rounding.fewest < rounding.most:
+        settled = rounding.most <= bound.low or rounding.fewest > bound.high
+        if not (settled and theorem.counts == "mistakes"):
+            return UNDECIDED, f"{reason}, but close calls could change the count"
+    # A bound for the passes begun is met or not in those, whatever is proved of later ones.
+    if outcome == VIOLATED or ending == FINAL or (theorem.per_pass and ending != CUT_SHORT):
+        return outcome, reason
+    if ending == ENDLESS:
+        return VIOLATED, f"the run makes mistakes for ever, so it passes {written} = {bound.basis}"
+    return UNFINISHED if outcome == HOLDS else outcome, f"so far, {reason}"
 
 
 def bound_by_margin(setting: Setting) -> Bound:

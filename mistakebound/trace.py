@@ -46,7 +46,7 @@ class Trace(Record, Predictor):
     ----------
     mistakes, mispredictions, updates
         The count that bounds are about; those of them that were predicted wrongly; all updates.
-    status, reason, cycle, epochs
+    status, reason, cycle, finished, epochs
         How the run ended, and the passes begun, the final clean one included.
     indices, steps, passes, kinds, scores
         For each update: its row, visit, pass, kind and score.
@@ -73,7 +73,8 @@ class Trace(Record, Predictor):
     @property
     def setting(self) -> Setting:
         """All that a theorem may know of the run."""
-        return Setting(self.learner, self.data, self.initial, self.order, passes=self.epochs)
+        run = self.learner, self.data, self.initial, self.order
+        return Setting(*run, passes=self.epochs, cap=self.cap)
 
     @cached_property
     def history(self) -> History:
@@ -248,6 +249,8 @@ class Trace(Record, Predictor):
             passes += f" (floating point{calls})"
         if self.converged:
             return f"converged with {count} in {passes}"
+        if self.finished:
+            return f"{self.status} with {count} in {passes}: {self.reason}"
         return f"{self.status} with {count} so far, in {passes}: {self.reason}"
 
     def to_frame(self) -> pd.DataFrame:

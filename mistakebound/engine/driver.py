@@ -29,6 +29,7 @@ class Stops:
     max_epochs: int | None
     budget: int
     prove_endless: Callable[[], str | None]  # why the run cannot converge, if that can be proved
+    describe_data: Callable[[], str] = str  # what to tell of the data if the run is cut short
 
     def allowance(self) -> tuple[int, int]:
         """The work and the mistakes that the budget covers."""
@@ -64,7 +65,7 @@ class Driver:
             ending = self._record("stopped", proof)
         ending = ending or self._run_until(*self.stops.allowance(), progress)
         spent = f"the work budget of {self.stops.budget:.3g} is spent"
-        return ending or self._record("stopped", spent)
+        return ending or self._record_cut(spent)
 
     def _run_until(
         self, work: int, mistakes: int, progress: Callable[[int], object] | None
@@ -83,7 +84,7 @@ class Driver:
                 try:
                     self._settle()
                 except Halt as halt:
-                    return self._record("stopped", str(halt))
+                    return self._record_cut(str(halt))
                 continue
             if event == loop.REPEATED:
                 self._examine_repeat()
@@ -160,6 +161,10 @@ class Driver:
         used, counts = np.unique(rows[edges[start] : edges[start + period]], return_counts=True)
         return Cycle(start, period, tuple(used.tolist()), tuple(counts.tolist()))
 
+    def _record_cut(self, reason: str) -> Record:
+        reason = "; ".join(filter(None, [reason, self.stops.describe_data()]))
+        return replace(self._record("stopped", reason), cut_short=True)
+
     def _record_one_period(self, cycle: Cycle) -> Record:
         """The record up to the pass at which the weights first come back."""
         record = self._record("cycled", "")
@@ -167,7 +172,7 @@ class Driver:
         short = record.cut(updates, record.reason)
         visits = short.epochs * self.order.length(self.n)
         visits = short.visits if self.order.restarts else visits
-        return replace(short, visits=visits, status="cycled", cycle=cycle)
+        return replace(short, visits=visits, status="cycled", cycle=cycle, cut_short=False)
 
     def _cap_in_reach(self) -> bool:
         """Whether the budget covers the user's cap, in which case they get all their passes."""
@@ -190,9 +195,13 @@ class Driver:
         if rounding and rounding.close_calls and self.order.batched:
             # A batch updates at other weights than it judged by, so no close call stays small.
             rounding = Rounding(rounding.close_calls, 0, ANY_NUMBER)
-        notes = self.state.notes()
         return Record(
-            steps, rows, kinds, *facts, order=self.order, n=self.n, notes=notes, rounding=rounding
+            *(steps, rows, kinds, *facts),
+            order=self.order,
+            n=self.n,
+            cap=self.order.limit_passes(self.stops.max_epochs),
+            notes=self.state.notes(),
+            rounding=rounding,
         )
 
 

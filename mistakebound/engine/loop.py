@@ -50,7 +50,7 @@ class Log(NamedTuple):
 
 def make_plan(state: State, order: Order, max_epochs: int | None) -> Plan:
     """A unit of work is about one multiplication; the constants stand for the overheads."""
-    cap = 1 if order.name == "once" else min(max_epochs or FOREVER, FOREVER)
+    cap = min(order.limit_passes(max_epochs) or FOREVER, FOREVER)
     visit_cost, update_cost = state.width + 20, state.update_cost
     if state.skims and order.reshuffles:  # too many rows to stay in cache
         visit_cost *= 3

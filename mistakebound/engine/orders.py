@@ -90,6 +90,10 @@ class Order:
     def seeded(self) -> bool:
         return self.name == "shuffle" or self.reshuffles
 
+    def limit_passes(self, max_epochs: int | None) -> int | None:
+        """The most passes that a run in this order may make."""
+        return 1 if self.name == "once" else max_epochs
+
     def length(self, n: int) -> int:
         """The visits in a full pass."""
         return n if self.rows is None else len(self.rows)

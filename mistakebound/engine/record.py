@@ -15,6 +15,12 @@ from mistakebound.exact.matrix import freeze
 
 STATUSES = ("converged", "stopped", "cycled")
 
+# What a run's count is worth.
+FINAL = 0  # it converged, made the passes that were asked for, or repeats without a mistake
+HOPELESS = 1  # it is proved never to converge
+ENDLESS = 2  # it is proved to make mistakes for ever
+CUT_SHORT = 3  # by the budget or another limit
+
 
 @dataclass(frozen=True)
 class Cycle:
@@ -53,6 +59,8 @@ class Record:
     _: KW_ONLY
     order: Order
     n: int
+    cap: int | None = None  # the most passes that were asked for
+    cut_short: bool = False
     notes: np.ndarray | None = None  # what else the learner must know to repeat each update
     rounding: Rounding | None = None  # None if the run is the one that exact arithmetic makes
 
@@ -64,6 +72,20 @@ class Record:
     @property
     def converged(self) -> bool:
         return self.status == "converged"
+
+    @property
+    def finished(self) -> bool:
+        """Whether it converged, or made all the passes that were asked for."""
+        return self.converged or (self.full_epochs == self.cap and not self.cut_short)
+
+    @property
+    def ending(self) -> int:
+        """FINAL, HOPELESS, ENDLESS or CUT_SHORT."""
+        if self.finished:
+            return FINAL
+        if self.cycle:
+            return ENDLESS if (self.passes[self.erred] >= self.cycle.start).any() else FINAL
+        return CUT_SHORT if self.cut_short else HOPELESS
 
     @property
     def updates(self) -> int:
@@ -102,7 +124,8 @@ class Record:
         """`epochs`, less a last pass that was cut short."""
         if not self.order.restarts:
             return self.visits // self.order.length(self.n)
-        return self.epochs if self.converged else self._until_last_update[1]
+        visits, passes = self._until_last_update
+        return passes + (self.visits - visits) // self.order.length(self.n)
 
     @property
     def needed(self) -> int:
@@ -145,7 +168,7 @@ class Record:
         visits, epochs = short._until_last_update
         if updates and not self.order.batched:
             visits = int(short.steps[-1]) + 1
-        return replace(short, visits=visits, epochs=epochs)
+        return replace(short, visits=visits, epochs=epochs, cut_short=True)
 
     def list_fields(self) -> dict[str, Any]:
         """All that makes the record, by name."""

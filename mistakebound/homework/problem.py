@@ -73,15 +73,12 @@ class Problem:
     @property
     def cap(self) -> int | None:
         """The most passes that the problem allows."""
-        if self.order.name == "once":
-            return 1
-        return self.options.get("epochs") or self.options.get("max_epochs")
+        return self.order.limit_passes(self.options.get("epochs") or self.options.get("max_epochs"))
 
     @property
     def finished(self) -> bool:
         """Whether the run has an answer: it converged, or made all the passes asked for."""
-        trace = self.trace
-        return trace.converged or trace.full_epochs == self.cap
+        return self.trace.finished
 
     @property
     def endless(self) -> bool:

@@ -168,7 +168,7 @@ def weighted_majority(setting: Setting[WeightedMajority]) -> Bound:
     experts, loss, gain = map(log_bounds, (Fraction(data.d), 1 / beta, 2 / (1 + beta)))
     low, high = ((experts[side] + errors * loss[side]) / gain[1 - side] for side in (0, 1))
     basis = f"(ln N + m·ln(1/β))/ln(2/(1 + β)), with N = {data.d:,} and m = {errors:,}"
-    return Bound(low, high, basis, vacuous=bool(errors) and high >= setting.rounds)
+    return Bound(low, high, basis)
 
 
 def _count_fewest_errors(data: Dataset, visits: np.ndarray | None = None) -> int:

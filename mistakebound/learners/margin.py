@@ -1,19 +1,28 @@
 """Margin Perceptron, which also updates on points that it gets right by too little."""
 
+import math
 from dataclasses import KW_ONLY
-from decimal import Decimal, localcontext
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
 from typing import Any, ClassVar, Self
 
 from mistakebound.data.dataset import Dataset
 from mistakebound.errors import InputError
 from mistakebound.exact.numbers import nearest, positive, root_bounds
+from mistakebound.exact.powers import log_bounds
 from mistakebound.geometry import Geometry, measure
 from mistakebound.learners.linear import LinearLearner, bound_epochs, rate_option
 from mistakebound.learners.linear_rule import LinearRule
 from mistakebound.options import Option, check_range, option
-from mistakebound.theorem import UNDECIDED, Bound, Declined, Setting, Theorem
+from mistakebound.theorem import (
+    NOT_APPLICABLE,
+    UNDECIDED,
+    Bound,
+    Declined,
+    Setting,
+    Theorem,
+    describe_measures,
+)
 
 
 class MarginPerceptron(LinearLearner):
@@ -91,18 +100,34 @@ class MarginPerceptron(LinearLearner):
 
 
 def textbook(setting: Setting[MarginPerceptron]) -> Bound:
-    """M ≤ 2R²/(εγ)², which is the textbook's 8R²/γ² at ε = ½. It follows from `sharp`."""
-    constant = 2 / setting.learner.epsilon**2
-    return _scale_bound(setting, constant, constant)
+    """M ≤ 2R²/(εγ)² for the learner's γ: the textbook's 8R²/γ² at ε = ½. `sharp` implies it."""
+    learner = setting.learner
+    geometry, constant = learner.require_margin(setting), 2 / learner.epsilon**2
+    _require_zero_start(setting)
+    low, high = (constant * square / learner.gamma**2 for square in geometry.radius_squared)
+    numbers = f"R = {geometry.radius:.7g} and the learner's γ = {nearest(learner.gamma):.7g}"
+    return Bound(low, high, f"{nearest(constant):.4g}R²/γ², with {numbers}")
 
 
 def sharp(setting: Setting[MarginPerceptron]) -> Bound:
-    """M ≤ s·R²/γ², with s = 2.513 at ε = ½ (see `sharp_constant`), first update counted.
+    """M ≤ s·R²/γ² for the data's own γ, if that is above the learner's threshold τ.
 
-    At R = 1 an update raises q = ‖w‖² by at most 1 + 2θγ√q, so it raises the concave
-    G(q) = ∫dq/(1 + 2θγ√q) by at most 1. As q ≥ (Mγ)², G(M²γ²) ≤ M, which says Mγ² ≤ s.
+    s is `sharp_constant` at θ = τ/γ, so 2.513 if the learner's γ is the data's and ε = ½. At R = 1
+    an update raises q = ‖w‖² by at most 1 + 2θγ√q, so it raises the concave G(q) = ∫dq/(1 + 2θγ√q)
+    by at most 1. As q ≥ (Mγ)², G(M²γ²) ≤ M, which says Mγ² ≤ s. The first update is counted.
     """
-    return _scale_bound(setting, *sharp_constant(setting.learner.epsilon))
+    geometry, tau = setting.require_margin(), setting.learner.rule.slope
+    setting.require_online()
+    _require_zero_start(setting)
+    least, most = geometry.margin_squared
+    if (smallest := root_bounds(least)[0]) <= tau:
+        numbers = f"threshold {nearest(tau):.7g} is not below the data's γ = {geometry.margin:.7g}"
+        raise Declined(f"the learner's {numbers}", NOT_APPLICABLE if most <= tau**2 else UNDECIDED)
+    low = sharp_constant(1 - tau / root_bounds(most)[1])[0]
+    high = sharp_constant(1 - tau / smallest)[1]
+    shortest, longest = geometry.radius_squared
+    basis = f"{nearest(high):.4g}R²/γ², with {describe_measures(geometry)}"
+    return Bound(low * shortest / most, high * longest / least, basis)
 
 
 def from_start(setting: Setting[MarginPerceptron]) -> Bound:
@@ -125,31 +150,34 @@ def from_start(setting: Setting[MarginPerceptron]) -> Bound:
     return Bound(low, high, "2(‖v‖ + max(‖v‖, R²/(εγ) + R))/(εγ), with v = w₀/rate")
 
 
-@cache
+@lru_cache(1024)
 def sharp_constant(epsilon: Fraction) -> tuple[Fraction, Fraction]:
     """A bracket of the positive root s of 2θ(1 − θ)s = ln(1 + 2θs), where θ = 1 − ε.
+
+    Floats propose it, and certified logarithms show that it lies between the two ends.
 
     >>> round(float(sharp_constant(Fraction(1, 2))[1]), 4)
     2.5129
     """
-    theta = 1 - epsilon
-    low, high = Fraction(1), (1 + epsilon) / (2 * epsilon**2)
-    with localcontext(prec=60):
-        while high - low > low / 10**15:
-            middle = (low + high) / 2
-            grown = 1 + 2 * theta * middle
-            logarithm = Fraction((Decimal(grown.numerator) / grown.denominator).ln())
-            excess = logarithm - 2 * theta * epsilon * middle
-            if abs(excess) < Fraction(1, 10**55):
-                break  # too close for the logarithm's digits to tell
-            low, high = (middle, high) if excess > 0 else (low, middle)
-    return low, high
+    theta, least, most = 1 - epsilon, Fraction(1), (1 + epsilon) / (2 * epsilon**2)
+    if min(theta, epsilon) < 1e-100:
+        return least, most
+    below, above = 1.0, float(most)
+    while below < (s := math.sqrt(below * above)) < above:
+        x = 2 * float(theta) * s
+        below, above = (s, above) if math.log1p(x) > x * float(epsilon) else (below, s)
+
+    def find_excess(s: Fraction, side: int) -> Fraction:
+        return log_bounds(1 + 2 * theta * s)[side] - 2 * theta * epsilon * s
+
+    width = Fraction(s) / 2**49
+    while True:
+        low, high = max(Fraction(s) - width, least), min(Fraction(s) + width, most)
+        if (low == least or find_excess(low, 0) > 0) and (high == most or find_excess(high, 1) < 0):
+            return low, high
+        width *= 16
 
 
-def _scale_bound(setting: Setting[MarginPerceptron], low: Fraction, high: Fraction) -> Bound:
-    geometry, gamma = setting.learner.require_margin(setting), setting.learner.gamma
-    if setting.initial.w is not None:
+def _require_zero_start(setting: Setting) -> None:
+    if setting.initial.given:
         raise Declined("it does not cover initial weights")
-    least, most = (square / gamma**2 for square in geometry.radius_squared)
-    numbers = f"R = {geometry.radius:.7g} and the learner's γ = {nearest(gamma):.7g}"
-    return Bound(low * least, high * most, f"{nearest(high):.4g}R²/γ², with {numbers}")

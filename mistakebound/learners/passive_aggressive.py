@@ -195,13 +195,14 @@ def any_data(setting: Setting[PassiveAggressive]) -> Bound:
     overlap = u.u.dot(v) if v else Fraction(0)
     low, high = (value(u.loss[side], u.square, overlap, side) for side in (0, 1))
     loss, distance = "L" if power == 1 else "L₂", "‖u − w₀‖²" if v else "‖u‖²"
+    rounds = setting.count_rounds(setting.passes or 0)
     numbers = (
         f"R = {setting.measure().radius:.7g}, "
         f"{distance} = {nearest(u.square - 2 * overlap + begun):.7g} and "
-        f"{loss} = {nearest(u.loss[1]):.7g} over {setting.rounds:,} rounds"
+        f"{loss} = {nearest(u.loss[1]):.7g} over {rounds:,} rounds"
     )
     basis = f"{_FACTORS[learner.variant]}·({distance} + 2C·{loss}), with {numbers}"
-    return Bound(low, high, basis, vacuous=high >= setting.rounds, comparator=u.floats)
+    return Bound(low, high, basis, comparator=u.floats)
 
 
 def _find_factor(setting: Setting[PassiveAggressive], side: int) -> Fraction:

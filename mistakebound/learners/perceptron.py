@@ -342,7 +342,7 @@ def _evaluate(
 def _make_bound(
     setting: PerceptronSetting, low: Fraction, high: Fraction, u: Comparator, basis: str
 ) -> Bound:
-    return Bound(low, high, basis, vacuous=high >= setting.rounds, comparator=u.floats)
+    return Bound(low, high, basis, comparator=u.floats)
 
 
 def _describe_growth(setting: PerceptronSetting, u: Comparator, potential: Potential) -> str:

@@ -131,7 +131,7 @@ def _draw_predictions(
         ax.plot(*plane.points[wrong].T, "o", markersize=10, label=label, **style.RING)
         return
     draw_regions(ax, drawn, predicted, window)
-    ax.plot([], [], color=INK, linewidth=1, label="boundary" + " so far" * (not trace.converged))
+    ax.plot([], [], color=INK, linewidth=1, label="boundary" + " so far" * (not trace.finished))
 
 
 def _draw_earlier(ax: Axes, lines: list[np.ndarray | None], every: bool, window: Window) -> None:

@@ -54,7 +54,8 @@ def cumulative(
         [0, *k, trace.mistakes],
     )
     name = style.escape(trace.learner.title if label is None else label)
-    name += f": {trace.mistakes:,}" + ("" if trace.converged else f" so far ({trace.status})")
+    name += f": {trace.mistakes:,}" + " so far" * (not trace.finished)
+    name += f" ({trace.status})" * (not trace.converged)
     ax.step(seen, made, dashes, where="post", color=colour, label=name, gid="cumulative")
     end, fill = ("o", colour) if trace.converged else (">", "white")
     ax.plot(seen[-1], made[-1], end, color=colour, markerfacecolor=fill, clip_on=False, zorder=3)

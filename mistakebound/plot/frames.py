@@ -74,7 +74,7 @@ def build_animation(trace: Trace, most: int) -> Animation:
 
 
 def _list_frames(trace: Trace, counts: np.ndarray) -> list[Frame]:
-    passes, total = trace.passes, f"{trace.updates:,}" + " so far" * (not trace.converged)
+    passes, total = trace.passes, f"{trace.updates:,}" + " so far" * (not trace.finished)
     noun = name_update(trace).capitalize()
     frames = [Frame(0, np.zeros(0, int), "Start", [])]
     for k in counts[1:].tolist():

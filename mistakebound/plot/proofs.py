@@ -74,14 +74,15 @@ def compute_terms(trace: Trace) -> ProofTerms:
     if not has_proof(check_trace(trace)):
         raise InputError(f"no proof to draw: this one does not cover the {trace.learner.title}")
     setting, by_margin = trace.setting, _cites(trace, margin.sharp)
-    rule = setting.learner.rule
+    rule, by_own_gamma = setting.learner.rule, by_margin and trace.initial.given
+    bound = margin.from_start if by_own_gamma else margin.sharp if by_margin else perceptron.general
     try:
-        (margin.from_start if by_margin else perceptron.general)(setting)
+        bound(setting)
     except Declined as declined:
         raise InputError(f"no proof to draw: {declined}") from None
     geometry, past = setting.measure(), sample_path(trace, 1_500)
     R, u = geometry.radius, geometry.separator
-    gamma = nearest(setting.learner.gamma) if by_margin else geometry.margin
+    gamma = nearest(setting.learner.gamma) if by_own_gamma else geometry.margin
     v = (
         np.column_stack([past.w, past.intercepts / nearest(abs(rule.bias))])
         if rule.bias

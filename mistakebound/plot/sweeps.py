@@ -232,8 +232,7 @@ def read_runs(source: Any) -> "pd.DataFrame":
     if "mistakes" not in getattr(table, "columns", ()):
         raise InputError("expected a sweep's table or a report, with a column of mistakes")
     converged = table["status"] == "converged" if "status" in table else True
-    # A report knows which counts are stated for so many passes; its parts keep that as `final`.
-    final = table.get("final", converged) if table is source else source.finished
+    final = table.get("final", table.get("finished", converged))
     bound = table["bound"].astype(float) if "bound" in table else np.nan
     return table.assign(final=final, bound=bound).reset_index(drop=True)
 

@@ -58,7 +58,8 @@ def judge_mistakes(trace: Trace) -> Verdict | None:
     """The best known verdict on the run's mistakes whose bound holds however long it goes on."""
     setting = trace.setting
     theorems = (t for t in setting.theorems() if t.counts == "mistakes" and not t.per_pass)
-    verdicts = (judge(theorem, setting, trace.mistakes, trace.rounding) for theorem in theorems)
+    facts = trace.mistakes, trace.rounding, trace.ending
+    verdicts = (judge(theorem, setting, *facts) for theorem in theorems)
     return next((verdict for verdict in verdicts if verdict.bound is not None), None)
 
 
@@ -66,7 +67,7 @@ def describe_bound(trace: Trace) -> str:
     verdict = judge_mistakes(trace)
     if verdict is None:
         return "No theorem bounds the mistakes over any number of passes."
-    return f"{'' if trace.converged else 'So far, '}{verdict}."
+    return f"{verdict}."
 
 
 def describe_conventions(trace: Trace) -> str:

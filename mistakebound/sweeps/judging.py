@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from mistakebound.engine.record import FINAL
 from mistakebound.engine.state import Rounding
 from mistakebound.sweeps.workers import Block
 from mistakebound.theorem import (
     HOLDS,
     NOT_APPLICABLE,
     UNDECIDED,
+    UNFINISHED,
     VIOLATED,
     Setting,
     Theorem,
@@ -19,14 +20,14 @@ from mistakebound.theorem import (
 )
 
 # A run's outcome is the last of these that any of its theorems gives.
-OUTCOMES = (NOT_APPLICABLE, HOLDS, UNDECIDED, VIOLATED)
+OUTCOMES = (NOT_APPLICABLE, HOLDS, UNFINISHED, UNDECIDED, VIOLATED)
 
 
 def judge_block(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
     """For each run: the first theorem that applies, the sharpest, and the worst outcome."""
     setting, size = block.setting, len(results)
     mistakes, epochs = results["mistakes"], results["epochs"]
-    roundings = results[["close_calls", "fewest", "most"]]
+    plain = (results["ending"] == FINAL) & (results["fewest"] == results["most"])
     theorems = [t for t in setting.theorems() if not t.corollary]
     names = np.array([theorem.name for theorem in theorems] + [""], object)
     first, sharpest, severity = np.zeros(size, int), np.full(size, -1), np.zeros(size, int)
@@ -36,14 +37,12 @@ def judge_block(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
         observed = epochs if theorem.counts == "passes" else mistakes
         for shared, runs in _share_settings(theorem, block, epochs):
             worst = judge(theorem, shared, int(observed[runs].max()))
-            outcomes: Any = OUTCOMES.index(worst.outcome)
-            if worst.bound is not None and worst.outcome != HOLDS:  # smaller counts may fare better
-                outcomes = _rank_outcomes(theorem, shared, observed[runs])
-            outcomes = np.array(np.broadcast_to(outcomes, len(runs)))
-            for k in np.flatnonzero(roundings["fewest"][runs] != roundings["most"][runs]):
-                rounding = Rounding(*roundings[runs[k]].tolist())
-                verdict = judge(theorem, shared, int(observed[runs[k]]), rounding)
-                outcomes[k] = OUTCOMES.index(verdict.outcome)
+            outcomes = np.full(len(runs), OUTCOMES.index(worst.outcome))
+            # If the largest count holds, so does every other that is final and exact.
+            others = ~plain[runs] | (worst.outcome != HOLDS)
+            if worst.bound is not None and others.any():
+                apart = runs[others]
+                outcomes[others] = _rank_outcomes(theorem, shared, observed[apart], results[apart])
             severity[runs] = np.maximum(severity[runs], outcomes)
             if worst.bound is None:
                 reasons[runs] = worst.reason
@@ -80,7 +79,13 @@ def _share_settings(
         yield replace(block.setting, order=order, passes=passes), runs
 
 
-def _rank_outcomes(theorem: Theorem, setting: Setting, observed: np.ndarray) -> np.ndarray:
-    counts, places = np.unique(observed, return_inverse=True)
-    outcomes = [judge(theorem, setting, count).outcome for count in counts.tolist()]
-    return np.array([OUTCOMES.index(outcome) for outcome in outcomes])[places]
+def _rank_outcomes(
+    theorem: Theorem, setting: Setting, observed: np.ndarray, results: np.ndarray
+) -> np.ndarray:
+    facts = [observed, *(results[name] for name in ("ending", "close_calls", "fewest", "most"))]
+    cases, places = np.unique(np.column_stack(facts), axis=0, return_inverse=True)
+    verdicts = [
+        judge(theorem, setting, count, Rounding(*rounding), ending)
+        for count, ending, *rounding in cases.tolist()
+    ]
+    return np.array([OUTCOMES.index(verdict.outcome) for verdict in verdicts])[places.reshape(-1)]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
@@ -27,7 +26,7 @@ _SUMMARY = (
 class Report:
     """`table` is a sweep's, with the `learner` and what was `varied`; `skipped` gives reasons.
 
-    `passes` has the learners whose bounds grow with the passes, and how many their runs made.
+    `passes` has the learners whose runs were held to so many passes.
     """
 
     data: Dataset
@@ -54,13 +53,10 @@ class Report:
         ]
         return pd.DataFrame(rows, columns=_SUMMARY)
 
-    @cached_property
+    @property
     def finished(self) -> pd.Series:
         """Whether each run converged, or else made the passes that its counts are stated for."""
-        finished = self.table["status"] == "converged"
-        if self.passes and len(self.table):
-            finished |= self.table["full_epochs"] >= self.table["learner"].map(self.passes)
-        return finished
+        return self.table["finished"].astype(bool)
 
     def __repr__(self) -> str:
         return "\n".join([render_text(self._tabulate()), *self._list_notes()]).strip()

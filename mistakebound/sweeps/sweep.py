@@ -10,7 +10,7 @@ import pandas as pd
 from mistakebound.claim import Claim, wrap_claim
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
-from mistakebound.engine.record import STATUSES
+from mistakebound.engine.record import FINAL, STATUSES
 from mistakebound.errors import InputError
 from mistakebound.exact.numbers import Number, fraction, nearest
 from mistakebound.learner import Learner
@@ -88,13 +88,18 @@ def sweep(
     vectors = axes.list_weights(weights, learner, data, seed)
     axes.check_size(sum(map(len, orderings)) * len(factors) * len(vectors))
     initials = [learner.check_start(data, w0, b0) for w0 in vectors]
-    claims = wrap_claim(claim)
+    asked = {"comparator": comparator, "claims": wrap_claim(claim)}
 
     tables = []
     for factor in factors:  # one scaled copy of the data at a time
         pair = (learner, data) if factor == 1 else (learner.scaled(factor), data.scaled(factor))
         blocks = [
-            Block(Setting(*pair, initial, group.kind, comparator=comparator, claims=claims), group)
+            Block(
+                Setting(
+                    *pair, initial, group.kind, cap=group.kind.limit_passes(max_epochs), **asked
+                ),
+                group,
+            )
             for initial in initials
             for group in orderings
         ]
@@ -133,9 +138,11 @@ def _fill_exactly(number: Fraction, size: int) -> np.ndarray:
 
 
 def _list_outputs(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
+    complete = (results["full_epochs"] == block.setting.cap) & (results["ending"] == FINAL)
     return {
         **{name: results[name] for name in ("mistakes", "epochs", "full_epochs")},
         "status": np.array(STATUSES, object)[results["status"]],
+        "finished": (results["status"] == STATUSES.index("converged")) | complete,
         **judge_block(block, results),
         "close_calls": results["close_calls"],
     }

@@ -124,6 +124,7 @@ def verify(
     skipped: dict[str, str] = {}
     if learners is None:
         learners, skipped = build_perceptrons(data)
+    searching: set[str] = set()  # those whose bounds need a comparator
     active, passes, notes, tables = {}, {}, [], []
     for name, learner in _name_learners(learners, data).items():
         reason, lasting, growing = _survey_theorems(learner, data, claim)
@@ -131,8 +132,10 @@ def verify(
             skipped[name] = reason
             continue
         active[name] = learner
-        if not lasting:
+        if max_epochs is not None or not lasting:
             passes[name] = PASSES if max_epochs is None else max_epochs
+        if not lasting:
+            searching.add(name)
             if reason:
                 notes.append(f"{name}: no bound covers unlimited passes, as {reason}")
 
@@ -140,14 +143,14 @@ def verify(
     share, trials = int(positive(budget, "budget")) // max(len(active), 2), {}
     for name, learner in active.items():
         tell(name, 0, 0)
-        trials[name] = _run_trial(learner, data, passes.get(name, max_epochs), max(share // 4, 1))
+        trials[name] = _run_trial(learner, data, passes.get(name), max(share // 4, 1))
     # Runs that cannot finish say little, so their learners leave most of the work to the others.
     parts = {name: 1 if trial.ran_out else 6 for name, trial in trials.items()}
     for name, learner in active.items():
         tell(name, 0, 0)
-        cap = passes.get(name, max_epochs)
+        cap = passes.get(name)
         own = share * len(active) * parts[name] // sum(parts.values())
-        sizes = _choose_sizes(learner, data, own, trials[name], searches=name in passes)
+        sizes = _choose_sizes(learner, data, own, trials[name], searches=name in searching)
         chosen = {k: asked.get(k, getattr(sizes, k)) for k in _VARIED}
         total = sum(len(v) if isinstance(v, Sequence) else v for v in chosen.values())
         common: dict[str, Any] = {"seed": seed, "budget": sizes.budget, "max_epochs": cap}
@@ -160,7 +163,16 @@ def verify(
             table.insert(0, "varied", _VARIED[option])
             table.insert(0, "learner", name)
             tables.append(table)
-    columns = ["learner", "varied", "mistakes", "status", "bound", "sharpest", "outcome"]
+    columns = [
+        "learner",
+        "varied",
+        "mistakes",
+        "status",
+        "finished",
+        "bound",
+        "sharpest",
+        "outcome",
+    ]
     table = pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
     violations = int((table["outcome"] == VIOLATED).sum())
     return Report(data, active, skipped, table, violations, passes, tuple(notes))

@@ -19,7 +19,7 @@ from mistakebound.theorem import Setting
 from mistakebound.threads import cores, wait_for
 
 # What a sweep keeps of each run. `status` indexes STATUSES, and the last three are a `Rounding`.
-_FIELDS = "status", "mistakes", "epochs", "full_epochs", "close_calls", "fewest", "most"
+_FIELDS = "status", "ending", "mistakes", "epochs", "full_epochs", "close_calls", "fewest", "most"
 RESULT = np.dtype([(name, np.int64) for name in _FIELDS])
 
 
@@ -92,7 +92,12 @@ def _make_block(
         order = runs.order(k)
         stops = make_stops(learner, data, order, max_epochs, budget)
         record = Driver(learner.make_state(data, initial, order), order, data.n, stops).run(heed)
-        ending = STATUSES.index(record.status), record.mistakes, record.epochs, record.full_epochs
-        results[k] = (*ending, *astuple(record.rounding or Rounding(0, 0, 0)))
+        counts = record.mistakes, record.epochs, record.full_epochs
+        results[k] = (
+            STATUSES.index(record.status),
+            record.ending,
+            *counts,
+            *astuple(record.rounding or Rounding(0, 0, 0)),
+        )
         finished(1)
     return results

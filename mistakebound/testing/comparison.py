@@ -56,7 +56,6 @@ class Difference:
     expected: Any
     got: Any
     trace: Trace
-    guess: str = ""
 
     @property
     def data(self) -> Dataset:
@@ -69,7 +68,7 @@ class Difference:
         return (
             f"On X = {self.X}, y = {self.y}, {self.what} should be {_write_value(self.expected)}, "
             f"but the function {did}\n({conventions})"
-        ) + f'\nIts values were read as returns="{self.guess}".' * bool(self.guess)
+        )
 
 
 def compare(
@@ -96,7 +95,7 @@ def compare(
     learner : Perceptron, OriginPerceptron or MarginPerceptron
         What the function should do.
     returns : str, optional
-        Names for the function's values, as in "w, b"; by default, they are recognised.
+        Names for its values, as in "w, b"; needed unless their keys or shapes leave one reading.
     order : {"cyclic", "once", "restart", "batch"}
         How the function visits the rows.
     epochs : int, optional
@@ -139,14 +138,12 @@ def compare(
     )
     trial = _Trial(function, learner, order, epochs, labels, features)
     if returns is None:
-        for case in islice(
-            _list_tiny_cases(features), 10
-        ):  # where an endless loop costs least to see
+        # On these an endless loop costs least to see.
+        for case in islice(_list_tiny_cases(features), 10):
             if failure := trial(case):
                 return failure
         samples = filter(None, map(trial.run_both, _draw_cases(rng, 600, trial)))
-        trial.names = student.guess_readings(samples)
-        trial.guess = ", ".join(trial.names) * (len(trial.names) > 1)
+        trial.names = student.find_readings(samples)
     else:
         trial.names = student.parse_readings(returns)
     for case in chain(
@@ -170,7 +167,6 @@ class _Trial:
     labels: tuple[Any, Any]
     features: int | None
     names: list[str] | None = None
-    guess: str = ""
     compared: bool = False
     met_margin: bool = False
 
@@ -202,9 +198,7 @@ class _Trial:
                 continue
             if not student.agrees(value, expected := student.READINGS[name](trace)):
                 y = [self.labels[label > 0] for label in case.y]
-                return Difference(
-                    write_literals(case.X), y, name, expected, value, trace, self.guess
-                )
+                return Difference(write_literals(case.X), y, name, expected, value, trace)
         return None
 
 

@@ -16,11 +16,11 @@ import numpy as np
 from mistakebound.errors import InputError, check_choice, quote
 from mistakebound.trace import Trace
 
-# What a function may return. Those that are guess_readings come first, the likeliest leading.
+# What a function may return.
 READINGS: dict[str, Callable[[Trace], Any]] = {
     "w": lambda trace: trace.w,
-    "mistakes": lambda trace: trace.mistakes,
     "b": lambda trace: trace.b,
+    "mistakes": lambda trace: trace.mistakes,
     "w+b": lambda trace: np.append(trace.w, trace.b),
     "b+w": lambda trace: np.append(trace.b, trace.w),
     "progression": lambda trace: trace.progression,
@@ -104,9 +104,9 @@ def _read_key(key: Any) -> str:
 
 
 def _split_result(result: Any, count: int) -> list[Any] | None:
-    if count == 1:
-        return [result]
     values = list(result.values()) if isinstance(result, dict) else result
+    if count == 1:
+        return values if isinstance(result, dict) and len(values) == 1 else [result]
     return list(values) if isinstance(values, tuple | list) and len(values) == count else None
 
 
@@ -120,8 +120,11 @@ def agrees(value: Any, expected: Any) -> bool:
     return bool((abs(got - wanted) <= _TOLERANCE * max(abs(wanted).max(initial=0), 1e-2)).all())
 
 
-def guess_readings(results: Iterable[tuple[Any, Trace]]) -> list[str]:
-    """The readings that fit most of the first results, each given with the reference's trace."""
+def find_readings(results: Iterable[tuple[Any, Trace]]) -> list[str]:
+    """What the function's values are, if their keys and shapes leave only one reading.
+
+    Whether a value is right plays no part: a wrong count of mistakes may be a right one of passes.
+    """
     samples, failures = [], 0
     for result, trace in results:
         if isinstance(result, Failure):
@@ -132,54 +135,64 @@ def guess_readings(results: Iterable[tuple[Any, Trace]]) -> list[str]:
             break
     if not samples:
         return []
-    first = samples[0][0]
-    counts = [1, len(first)] if isinstance(first, tuple | list | dict) and len(first) > 1 else [1]
-    fit, names = max(
-        (_choose_readings(samples, count) for count in counts), key=lambda pair: pair[0]
-    )
-    if not fit:
+    first, trace = samples[0]
+    several = isinstance(first, tuple | dict) or (type(first) is list and _to_floats(first) is None)
+    keys = list(map(_read_key, first)) if isinstance(first, dict) else []
+    keys = keys or [""] * (len(first) if several else 1)
+    split = [(_split_result(result, len(keys)), trace) for result, trace in samples]
+    fits = [
+        _list_fits(key, [(values[k], trace) for values, trace in split if values])
+        for k, key in enumerate(keys)
+    ]
+    if not all(fits):
         raise InputError(
             f"the function returned {quote(first)}, which is neither weights nor a count; "
             'return those, or name its values as in returns="w, _"'
         )
+    names = [readings[0] for readings in fits]
+    for k, readings in enumerate(fits):
+        if len(readings) > 1:
+            value = f"value {k + 1} of the function" if several else "the function's value"
+            raise InputError(
+                f"{value} could be {' or '.join(readings)}; say which, "
+                f'as in returns="{", ".join(_pick_example(fits))}", or return a dictionary'
+            )
+    if trace.learner.bias and "w" in names and "b" not in names and not any(keys):
+        raise InputError(
+            f'the function returns w but no b; return both, or say returns="{", ".join(names)}" '
+            "to leave b unchecked"
+        )
     return names
 
 
-def _choose_readings(samples: Sequence[tuple[Any, Trace]], count: int) -> tuple[float, list[str]]:
-    """For each part, the reading of the right size that is most often right."""
+def _list_fits(key: str, samples: Sequence[tuple[Any, Trace]]) -> list[str]:
+    """The readings that a value's key allows, and that have its shape on every sample."""
+    if isinstance(samples[0][0], bool | np.bool_):  # whether it converged
+        return [IGNORED]
+    if key and key != "w":  # weights under any name may hold b too
+        return [key]
+
+    def fits(value: Any, expected: Any) -> bool:
+        got = _to_floats(value)
+        if got is None or got.size != np.size(expected):
+            return False
+        return (np.ndim(value) > 0) == (np.ndim(expected) > 0)
+
     biased = samples[0][1].learner.bias
-    # A lone number is the count asked for, even from code that counts passes by mistake.
-    unfit = {"epochs", "b"} if count == 1 else set()
-    choices = [n for n in READINGS if n not in unfit and (biased or "b" not in n.split("+"))]
-    split = [
-        (values, trace) for result, trace in samples if (values := _split_result(result, count))
-    ]
-    names, fits = list[str](), list[int]()
-    first = samples[0][0]
-    keys = list(map(_read_key, first)) if isinstance(first, dict) and count > 1 else [""] * count
-    for k, key in enumerate(keys):
-        if count > 1 and isinstance(split[0][0][k], bool | np.bool_):  # whether it converged
-            names.append(IGNORED)
-            continue
-        allowed = [key] if key else choices
-        if key == "w":  # weights under any name may hold b too
-            allowed = [name for name in choices if "w" in name.split("+")]
-        scores = {
-            name: sum(_rate_fit(values[k], READINGS[name](trace)) for values, trace in split)
-            for name in allowed
-            if name not in names
-        }
-        names.append(max(scores, key=scores.__getitem__, default=IGNORED))
-        fits.append(scores.get(names[-1], 0))
-    return min(fits, default=0) and sum(fits) / len(fits), names
+    return [
+        name
+        for name, read in READINGS.items()
+        if (biased or "b" not in name.split("+")) and (not key or key in name.split("+"))
+        if all(fits(value, read(trace)) for value, trace in samples)
+    ] or [key] * bool(key)
 
 
-def _rate_fit(value: Any, expected: Any) -> int:
-    got = _to_floats(value)
-    if got is None:
-        return 0
-    alike = (np.ndim(value) > 0) == (np.ndim(expected) > 0)
-    return alike + 2 * (got.size == np.size(expected)) + 2 * agrees(value, expected)
+def _pick_example(fits: list[list[str]]) -> list[str]:
+    """A reading for each value, with none used twice if that can be helped."""
+    names: list[str] = []
+    for readings in fits:
+        names.append(next((name for name in readings if name not in names), IGNORED))
+    return names
 
 
 def _to_floats(value: Any) -> np.ndarray | None:

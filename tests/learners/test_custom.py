@@ -138,8 +138,8 @@ def test_a_method_that_returns_the_wrong_thing_is_named(method, result):
     "claim",
     [
         lambda g: (g.radius / g.margin) ** 2,
-        lambda R, m: R * R / (m * m),
-        lambda R, m: 0.5 / m**2 * 2,
+        lambda R, margin: R * R / (margin * margin),
+        lambda R, gamma: 0.5 / gamma**2 * 2,
     ],
 )
 def test_a_tight_claim_holds_exactly(n, claim):

@@ -108,7 +108,7 @@ def test_each_row_of_a_sweep_is_a_run(learner, monkeypatch):
         trace = mb.replay(learner, data, row)
         assert (trace.mistakes, trace.epochs) == (row.mistakes, row.epochs)
         assert trace.status == row.status
-        assert row.outcome == "holds" or (row.w0 and not learner.built_in)
+        assert row.outcome == ("not applicable" if row.w0 and not learner.built_in else "holds")
 
 
 @every

@@ -38,16 +38,16 @@ def margin_student(X, y):
     [
         (partial(student, rate=0.1), mb.Perceptron(0.1), {}),
         (partial(student, rate=0.3, dtype=np.float32), mb.Perceptron(0.3), {}),
-        (lambda X, y: student(X, y, rate=0.1)[2], CLASSIC, {}),
-        (lambda X, y: student(X, y)[::-1], CLASSIC, {}),
-        (lambda X, y: np.r_[student(X, y)[1::-1]], CLASSIC, {"features": 2}),
+        (lambda X, y: student(X, y, rate=0.1)[2], CLASSIC, {"returns": "mistakes"}),
+        (lambda X, y: student(X, y)[::-1], CLASSIC, {"returns": "mistakes, b, w"}),
+        (lambda X, y: np.r_[student(X, y)[1::-1]], CLASSIC, {"features": 2, "returns": "b+w"}),
         (lambda X, y: student(X, 2 * y - 1), CLASSIC, {"labels": (0, 1), "returns": "w, _, _"}),
         (partial(student, restart=True), CLASSIC, {"order": "restart"}),
-        (margin_student, mb.MarginPerceptron(1.2), {"epochs": 3}),
+        (margin_student, mb.MarginPerceptron(1.2), {"epochs": 3, "returns": None}),
     ],
 )
 def test_right_code_passes(function, learner, options):
-    assert compare(function, learner, trials=100, **options) is None
+    assert compare(function, learner, trials=100, **{"returns": "w b mistakes"} | options) is None
 
 
 @pytest.mark.parametrize(
@@ -59,11 +59,11 @@ def test_right_code_passes(function, learner, options):
         (partial(student, bias_step=0), 1),
         (partial(student, restart=True), 3),
         (lambda X, y: student(X[::-1], y[::-1]), 3),
-        (lambda X, y: student(X, y)[2] + 1, 1),
+        (lambda X, y: (*student(X, y)[:2], student(X, y)[2] + 1), 1),
     ],
 )
 def test_wrong_code_gets_a_small_input(function, rows):
-    difference = compare(function, CLASSIC)
+    difference = compare(function, CLASSIC, returns="w b mistakes")
     assert len(difference.X) <= rows
     assert difference.trace.mistakes == student(np.array(difference.X), np.array(difference.y))[2]
 
@@ -105,7 +105,7 @@ def test_a_thin_margin_is_put_to_the_test(gamma):
 
 def test_a_dead_zone_that_no_input_meets_is_not_passed():
     with pytest.raises(ValueError, match="inside its margin"):
-        compare(student, mb.Perceptron(dead_zone=0.5), trials=20)
+        compare(student, mb.Perceptron(dead_zone=0.5), returns="w b _", trials=20)
 
 
 def test_keys_and_flags_say_what_a_value_is():
@@ -114,6 +114,37 @@ def test_keys_and_flags_say_what_a_value_is():
         return {"mistakes": mistakes + off, "bias": b, "w": w}
 
     assert compare(keyed, CLASSIC, returns="w, mistakes", trials=20) is None
-    assert compare(lambda X, y: (*student(X, y), True), CLASSIC, trials=20) is None
+    assert compare(lambda X, y: keyed(X, y) | {"done": True}, CLASSIC, trials=20) is None
     difference = compare(partial(keyed, off=1), CLASSIC)
-    assert difference.what == "mistakes" and 'returns="mistakes, b, w"' in repr(difference)
+    assert difference.what == "mistakes"
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (
+            lambda X, y: student(X, y)[::2],
+            "value 2 of the function could be b or mistakes or epochs",
+        ),
+        (lambda X, y: student(X, y)[2], "could be b or mistakes or epochs"),
+        (lambda X, y: np.r_[student(X, y)[:2]], r"could be w\+b or b\+w"),
+        (lambda X, y: student(X, y)[0], "returns w but no b"),
+    ],
+)
+def test_values_with_two_readings_must_be_named(function, message):
+    with pytest.raises(mb.InputError, match=message):
+        compare(function, CLASSIC)
+
+
+def test_passes_are_not_taken_for_mistakes():
+    def count_passes(X, y):
+        trace = mb.run(CLASSIC, mb.Dataset(X, y))
+        return {"w": trace.w, "mistakes": trace.epochs}
+
+    assert compare(count_passes, CLASSIC, trials=5).what == "mistakes"
+
+
+def test_following_the_advice_passes_right_code():
+    with pytest.raises(mb.InputError, match='returns="w, b, mistakes"'):
+        compare(student, CLASSIC)
+    assert compare(student, CLASSIC, returns="w, b, mistakes", trials=20) is None

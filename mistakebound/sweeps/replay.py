@@ -12,7 +12,10 @@ from mistakebound.engine.state import LOSS
 from mistakebound.exact.numbers import fraction
 from mistakebound.learner import Learner
 from mistakebound.runs import run
+from mistakebound.theorem import UNFINISHED
 from mistakebound.trace import Trace
+
+_STOPPED = "the sweep's run was stopped here"
 
 
 def replay(learner: Learner, data: Dataset, row: Any) -> Trace:
@@ -47,9 +50,11 @@ def replay(learner: Learner, data: Dataset, row: Any) -> Trace:
         return trace
     trace = again(max_epochs=epochs)
     if trace.mistakes <= mistakes:
-        return trace
+        if str(fields.get("finished")) != "False":
+            return trace
+        return replace(trace, cap=None, cut_short=fields["outcome"] == UNFINISHED, reason=_STOPPED)
     updates = int(np.flatnonzero(trace.codes != LOSS)[mistakes])  # it stopped within that pass
-    stopped = trace.cut(updates, "the sweep's run was stopped here")
+    stopped = trace.cut(updates, _STOPPED)
     return replace(stopped, visits=int(trace.steps[updates]), epochs=epochs)
 
 

@@ -39,8 +39,6 @@ class Difference:
         That value in the reference's run, and the function's, or what it did instead.
     trace : Trace
         The reference's run.
-    guess : str
-        How several values were read, if `returns` did not say.
 
     Examples
     --------

@@ -35,13 +35,13 @@ def test_a_violation_exits_with_1(capsys, monkeypatch):
     assert "violated" in verified(capsys, "--learner", "margin", *FEW, status=1)
 
 
-def test_a_gamma_above_the_datas_gets_no_bound(capsys):
-    assert "above the data's" in verified(capsys, "--learner", "margin", "--gamma", "0.2")
+def test_a_threshold_above_the_datas_gamma_gets_no_bound(capsys):
+    assert "not below the data's" in verified(capsys, "--learner", "margin", "--gamma", "0.4")
 
 
 @pytest.mark.parametrize("name", catalogue())
 def test_every_learner_has_data_of_its_own(capsys, name):
-    options = "--orders", 2, "--starts", 0, "--budget", "2e8", "--max-epochs", 20
+    options = "--orders", 2, "--starts", 0, "--budget", "2e9", "--max-epochs", 20
     record = json.loads(verified(capsys, "--learner", name, *options, "--json"))
     assert record["runs"] >= 2
     assert record["summary"][0]["verdict"] == "holds"

@@ -32,7 +32,7 @@ def test_cumulative(homework, ax):
 
 def test_a_stopped_run_on_the_same_axes_is_told_apart(homework, ax):
     mb.plot.cumulative(homework, ax=ax, label="whole")
-    mb.plot.cumulative(mb.run(homework.learner, homework.data, max_epochs=2), ax=ax, label="cut")
+    mb.plot.cumulative(homework.until(3), ax=ax, label="cut")
     assert "whole: 6 |" in legend(ax) and "cut: 3 so far (stopped)" in legend(ax)
     assert len({line.get_linestyle() for line in artists(ax, "cumulative")}) == 2
 

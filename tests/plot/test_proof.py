@@ -67,7 +67,7 @@ def test_a_bias_and_a_rate_are_accounted_for(ax):
     ("learner", "data", "reason"),
     [
         (mb.OriginPerceptron(), mb.Dataset([[1], [2]], [1, -1]), "not separable"),
-        (mb.MarginPerceptron(0.15), DATA, "above the data's margin"),
+        (mb.MarginPerceptron(0.4), DATA, "not below the data's γ"),
         (KernelPerceptron(), DATA, "does not cover the kernel perceptron"),
     ],
 )

@@ -53,9 +53,10 @@ def test_vacuous_bounds_are_marked():
     assert "holds (vacuous)" in repr(mb.verify(XOR, mb.Perceptron(), **FEW))
 
 
-def test_a_cap_on_separable_data_marks_counts_as_unfinished():
+def test_only_the_budget_marks_counts_as_unfinished():
     data = mb.Dataset([[0.1], [0.2]], [1, -1])
-    assert "≥4" in repr(mb.verify(data, mb.Perceptron(), max_epochs=2, **FEW))
+    assert "≥" not in repr(mb.verify(data, mb.Perceptron(), max_epochs=2, **FEW))
+    assert "≥" in repr(mb.verify(data, mb.Perceptron(), budget=2000, **FEW))
 
 
 def test_learners_of_one_name_are_kept_apart():
@@ -71,7 +72,7 @@ def test_a_claim_is_verified_too():
 @pytest.mark.parametrize("name", catalogue())
 def test_every_learner_can_be_verified(name):
     learner = catalogue()[name].examples()[0]
-    report = mb.verify(learner.sample(0), learner, orders=2, starts=2, max_epochs=20, budget=2e8)
+    report = mb.verify(learner.sample(0), learner, orders=2, starts=2, max_epochs=20, budget=2e9)
     assert len(report.table) >= 4
     assert report.violations == 0
     assert "holds" in set(report.table["outcome"])

@@ -110,8 +110,7 @@ def test_a_cap_is_not_inseparability():
     verdict = mb.bounds(mb.run(mb.Perceptron(), mb.Dataset([[0.1], [0.2]], [1, -1]), max_epochs=2))[
         0
     ]
-    assert verdict.outcome == "holds"
-    assert verdict.reason.startswith("so far")
+    assert (verdict.outcome, verdict.vacuous) == ("holds", True)
 
 
 def test_mistakes_on_a_zero_row_count_in_every_pass():

@@ -240,12 +240,11 @@ def _estimate_signs(
         block = rows[first : first + size]
         y = history.data.y[block].astype(float)
         with np.errstate(all="ignore"):
-            values = gram.values(block)
-            sums = np.tri(len(y)) * y @ values  # running sums, far sooner than by cumsum
+            sums, reach = gram.running_sums(block, y)
             sums += scores
             if offset:
                 sums += offset * np.cumsum(y)[:, None]
-            reach = np.abs(values, out=values).sum(axis=0) + len(y) * offset
+            reach += len(y) * offset
             share = gram.relative + (len(y) + 4) * ROUNDOFF
             spread = gram.spreads[0][block].sum() * gram.spreads[1] + len(y) * TINY
             errors = errors + 2 * (share * reach + spread + 2 * ROUNDOFF * np.abs(scores))

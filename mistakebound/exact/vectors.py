@@ -172,7 +172,7 @@ class Weights:
 
     def multiply(self, points: Matrix, rows: np.ndarray) -> Rationals:
         """The exact inner product with each of these rows."""
-        if points.sparse and not self.used[points.entries(rows)[2]].any():
+        if not (self.used[points.entries(rows)[2]] if points.sparse else self.used).any():
             return Rationals.zeros(len(rows))  # as is common, and spares the exact sum
         return points.products(rows, self.exact)
 

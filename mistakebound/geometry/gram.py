@@ -72,6 +72,12 @@ class Gram:
         errors = (self.relative + (len(rows) + 2) * ROUNDOFF) * reach + TINY * sizes.sum()
         return totals, 1.01 * (errors + (sizes @ self.spreads[0][rows]) * self.spreads[1])
 
+    def running_sums(self, rows: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Σ sign·K(x, z) over the first 1, 2, ... of the rows, and at least Σ|K(x, z)| over all."""
+        values = self.values(rows)
+        sums = np.tri(len(rows)) * signs @ values  # far sooner than by cumsum
+        return sums, np.abs(values, out=values).sum(axis=0)
+
     def _products(self, rows: np.ndarray, column: int) -> Rationals:
         return self.left.products(rows, self.right.rows([column])[0])
 
@@ -88,7 +94,9 @@ class Polynomial(Gram):
         super().__init__(left, right)
         self.gamma, self.coef0, self.degree, self.definite = gamma, coef0, degree, coef0 >= 0
         share = math.sqrt(2 * degree * (max(left.width, right.width) + 13) * ROUNDOFF)
-        self.spreads = share * self._lengths(left), share * self._lengths(right)
+        lengths = self._lengths(left)
+        self.lengths = lengths, lengths if right is left else self._lengths(right)
+        self.spreads = share * self.lengths[0], share * self.lengths[1]
         if left.denominator and right.denominator:
             products = left.denominator * right.denominator * gamma.denominator
             self.denominator = math.lcm(products, coef0.denominator) ** degree
@@ -101,6 +109,15 @@ class Polynomial(Gram):
         for _ in range(self.degree - 1):
             power *= base
         return power
+
+    def running_sums(self, rows: np.ndarray, signs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        block = self.left.floats[rows]
+        if (self.gamma, self.coef0, self.degree) != (1, 0, 1) or not isinstance(block, np.ndarray):
+            return super().running_sums(rows, signs)
+        # Plain products can be summed first, as weights. Their sizes are bounded by Cauchy–Schwarz.
+        weights = np.cumsum(signs[:, None] * block, axis=0)
+        reach = self.lengths[0][rows].sum() * self.lengths[1]
+        return _inner(weights, self.right.floats, np.s_[:]), reach
 
     def exact(self, rows: np.ndarray, column: int) -> Rationals:
         base = self._products(rows, column) * self.gamma + Rationals.of([self.coef0])

@@ -112,7 +112,7 @@ class Dataset:
     def match_fingerprint(self, saved: str) -> Dataset | None:
         """The data that a saved trace with this fingerprint ran on, if it is this data.
 
-        Version 0.1 took a float32, and the 17 or 19 digits written for a float, digit for digit,
+        Version 0.1 took a float32, and the long digits written for a float, digit for digit,
         and ordered names by code point. A trace that it saved is true only of the data so taken.
         """
         from mistakebound.data.fingerprint import list_respellings

@@ -12,6 +12,8 @@ from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.rationals import Rationals
 
 _BLOCK = 4096  # rows hashed at a time
+# 16 to 20 digits or places, the commonest first. ".19g" has the value of ".18e", and so on.
+_LONG_FORMS = ".19g", ".17g", ".16g", ".18g", ".20g", ".16f", ".17f", ".18f", ".19f", ".20f"
 
 
 def fingerprint(matrix: Matrix, y: np.ndarray) -> str:
@@ -53,7 +55,7 @@ def list_respellings(matrix: Matrix, narrow: Mapping[int, type[np.floating]]) ->
             narrowed = values.astype(kind)
         if np.array_equal(widen(narrowed[:9]), values[:9]) and (widen(narrowed) == values).all():
             yield matrix.with_values(narrowed.astype(float))
-    for form in ".18e", ".17g", ".16e":
+    for form in _LONG_FORMS:
         yield matrix.with_values(values, partial(_spell, values, form))
 
 

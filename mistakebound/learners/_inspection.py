@@ -31,9 +31,9 @@ def list_floats(w: Any) -> list[Any]:
 
 
 def count_digits(w: Any) -> float:
-    """About the length of the longest denominator among the weights."""
-    fractions = (part for part in _list_parts(w) if type(part) is Fraction)
-    return max((part.denominator.bit_length() for part in fractions), default=0) / 3.33
+    """About the length of the longest numerator or denominator among the weights."""
+    ratios = (part.as_integer_ratio() for part in _list_parts(w) if type(part) in (Fraction, int))
+    return max((int(term).bit_length() for ratio in ratios for term in ratio), default=0) / 3.33
 
 
 def take_snapshot(w: Any) -> Hashable | None:

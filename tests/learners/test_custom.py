@@ -447,3 +447,16 @@ def test_the_orthogonal_adversary_opposes_it():
 def test_a_compiled_learners_rule_cannot_be_changed_in_silence():
     with pytest.raises(mb.InputError, match="subclass CustomLearner"):
         type("Mine", (mb.OriginPerceptron,), {"update": lambda self, w, x, y: w})
+
+
+@pytest.mark.parametrize("factor", [10**300, Fraction(1, 10**300)], ids=["grows", "shrinks"])
+def test_weights_that_outgrow_the_digit_limit_stop_the_run(factor):
+    class Runaway(mb.CustomLearner):
+        def update(self, w, x, y):
+            return factor * w - y * x
+
+    trace = mb.run(Runaway(), mb.Dataset([[1]], [1]), max_epochs=30)
+    # After k updates the weight has 300(k − 1) digits.
+    assert trace.mistakes == 8
+    assert "2,000 digits" in trace.reason
+    assert mb.bounds(trace, claim=lambda n: 100)[0].outcome == "unfinished"

@@ -26,11 +26,11 @@ def rounded_margin(data: mb.Dataset) -> Decimal:
 def sweep(learner: Any, data: mb.Dataset, **options: Any) -> pd.DataFrame:
     """A sweep in which every run keeps its bounds, and converges or reaches `max_epochs`."""
     runs = mb.sweep(learner, data, **options)
-    if outcomes := set(runs["outcome"]) - {"holds"}:
-        raise Failure(f"a bound of the {learner.title} is {' or '.join(sorted(outcomes))}")
-    ended = (runs["status"] == "converged") | (runs["epochs"] == options.get("max_epochs"))
+    ended = runs["finished"] | (runs["epochs"] == options.get("max_epochs"))
     if not ended.all():
         raise Failure("a run stopped early, so its count would depend on the engine's budget")
+    if outcomes := set(runs["outcome"]) - {"holds"}:
+        raise Failure(f"a bound of the {learner.title} is {' or '.join(sorted(outcomes))}")
     return runs
 
 

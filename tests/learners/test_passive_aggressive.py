@@ -81,7 +81,7 @@ def test_orthogonal_points_meet_the_bound():
 def test_bad_input():
     for attempt, words in [
         (lambda: PassiveAggressive(C=2), "PA-I and PA-II"),
-        (lambda: PassiveAggressive("PA-I", 0), "above zero"),
+        (lambda: PassiveAggressive("PA-I", 0), "C must be from"),
         (lambda: mb.run(PassiveAggressive(), mb.Dataset([[1e-200]], [1])), "rows of length"),
     ]:
         with pytest.raises(mb.InputError, match=words):

@@ -44,7 +44,7 @@ def test_weights_that_cancel_exactly_draw_no_line(ax):
 
 
 def test_an_unfinished_boundary_is_not_called_final(ax):
-    trace = mb.run(mb.Perceptron(), mb.separable(n=50, margin=0.01), max_epochs=1)
+    trace = mb.run(mb.Perceptron(), mb.separable(n=50, margin=0.01)).until(4)
     assert "when stopped" in legend(mb.plot.boundary(trace, ax=ax))
     assert "final" not in legend(ax) and "so far" in ax.get_title()
 

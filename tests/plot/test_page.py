@@ -122,7 +122,7 @@ def test_users_text_stays_text(visit, awkward_text):
 
 def test_a_long_stopped_run_says_so(visit):
     data = mb.Dataset([[-1, -1], [1, 0], [-1, 30_000]], [1, -1, 1])
-    page = visit(mb.run(mb.OriginPerceptron(), data, max_epochs=5_000))
+    page = visit(mb.run(mb.OriginPerceptron(), data, max_epochs=6_000).until(5_001))
     page.click("#last")
     assert page.inner_text("#heading").startswith("Mistake 5,001 of 5,001 so far")
     assert "of the 5,001 updates" in page.inner_text("#notes")

@@ -120,7 +120,7 @@ def test_the_report_shows_the_closest_run(homework):
 
 def test_stopped_runs_get_no_median_and_no_final_mark():
     data = mb.separable(n=30, margin=0.01)
-    report = mb.verify(data, [mb.Perceptron()], **FEW | {"weights": 0}, max_epochs=1)
+    report = mb.verify(data, [mb.Perceptron()], **FEW | {"weights": 0}, budget=2_000)
     figures = mb.plot.report_figures(report)
     shares, runs = figures["bounds"].axes
     assert not artists(shares, "median") and "converged" not in legend(shares)
@@ -132,7 +132,7 @@ def test_stopped_runs_get_no_median_and_no_final_mark():
 def test_a_report_with_no_bound_says_why(homework, tmp_path):
     report = mb.verify(homework.data, [mb.MarginPerceptron(5)], **FEW)
     for figure in mb.plot.report_figures(report).values():
-        assert "above the data's margin" in words(figure)
+        assert "not below the data's γ" in words(figure)
     assert all(path.exists() for path in mb.plot.save_report(report, tmp_path))
 
 

@@ -30,7 +30,7 @@ def test_a_trace_shows_its_conventions_and_updates():
 def test_a_long_trace_keeps_its_ends():
     trace = mb.run(mb.OriginPerceptron(), mb.Dataset([[1], [1]], [1, -1]), epochs=5000)
     title, rows = page(trace)
-    assert "10,000 mistakes so far" in title
+    assert "10,000 mistakes in 5,000 passes" in title
     assert len(rows) < 30
     assert rows[-5][0] == "…"
     assert rows[-1][:2] == ["9999", "4999"]

@@ -32,12 +32,19 @@ class Folder:
         self._claim()
 
     def load(self, first: int) -> Columns | None:
-        """The batch that begins at this dataset, unless it is missing or damaged."""
+        """The batch that begins at this dataset, unless it is missing, damaged or outdated."""
         try:
             columns: Columns = json.loads(gzip.decompress(self._locate_batch(first).read_bytes()))
         except (FileNotFoundError, gzip.BadGzipFile, EOFError, zlib.error, ValueError):
             return None
-        return columns
+        if "finished" in columns:
+            return columns
+        # It does not say which runs were cut short, and those have other verdicts now.
+        if set(columns["status"]) != {"converged"}:
+            return None
+        names = [*columns]
+        names.insert(names.index("status") + 1, "finished")
+        return {name: columns.get(name, [True] * len(columns["status"])) for name in names}
 
     def save(self, first: int, columns: Columns) -> None:
         with replacing(self._locate_batch(first)) as scratch:

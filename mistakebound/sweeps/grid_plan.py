@@ -29,6 +29,7 @@ _RESULTS = (
     "mistakes",
     "epochs",
     "status",
+    "finished",
     "theorem",
     "bound",
     "sharpest_theorem",

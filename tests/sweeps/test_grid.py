@@ -1,3 +1,4 @@
+import gzip
 import itertools
 import json
 import subprocess
@@ -195,3 +196,16 @@ def test_bad_requests_are_refused_before_any_work(tmp_path, request_, words):
     with pytest.raises(mb.InputError, match=words):
         mb.grid(**request_, out=tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_batch_that_does_not_say_which_runs_finished_gets_todays_verdicts(tmp_path):
+    def ask():
+        return mb.grid("origin", n=30, margin=0.01, budget=300, out=tmp_path)
+
+    fresh = ask()
+    assert fresh[["finished", "outcome"]].to_numpy().tolist() == [[False, "unfinished"]]
+    (path,) = tmp_path.glob("batches/*.gz")
+    columns = json.loads(gzip.decompress(path.read_bytes())) | {"outcome": ["holds"]}
+    del columns["finished"]
+    path.write_bytes(gzip.compress(json.dumps(columns).encode()))
+    assert ask().equals(fresh)

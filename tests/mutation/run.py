@@ -30,6 +30,10 @@ class FirstFailure:
         settings.register_profile("quick", settings.default, phases=["explicit", "generate"])
         settings.load_profile("quick")
 
+    def pytest_collection_modifyitems(self, items):
+        # By the test's own name, since -k would also match the folder of the kernels' tests.
+        items[:] = [item for item in items if "compiled" not in item.name]
+
     def pytest_runtest_logreport(self, report):
         if report.failed:
             self.name = report.nodeid
@@ -84,8 +88,12 @@ def main(copy, words):
     for group in tomllib.loads(
         Path(__file__).with_name("mutants.toml").read_text("utf-8")
     ).values():
-        skipped = " or ".join(["compiled", *group.get("skip", [])])
-        arguments = [*(f"tests/{test}" for test in group["tests"]), "-k", f"not ({skipped})"]
+        skipped = " or ".join(group.get("skip", []))
+        arguments = [
+            *(f"tests/{test}" for test in group["tests"]),
+            "-k",
+            skipped and f"not ({skipped})",
+        ]
         chosen = [
             (file, *mutant)
             for file, mutants in group["mutants"].items()

@@ -6,18 +6,17 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import product
 from numbers import Rational, Real
 from typing import Any
 
 import numpy as np
 
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, quote
-from mistakebound.exact.numbers import fraction, nearest, root_bounds
+from mistakebound.errors import InputError, check_choice, quote
+from mistakebound.exact.numbers import Number, fraction, nearest, root_bounds
 from mistakebound.exact.root import Root
 from mistakebound.geometry import Measurement
-from mistakebound.theorem import Bound, Declined, Setting, Theorem, describe_measures
+from mistakebound.theorem import UNDECIDED, Bound, Declined, Setting, Theorem, describe_measures
 
 # Takes its arguments by name. Returns a number, or None where it claims nothing.
 Claim = Callable[..., Any]
@@ -25,17 +24,48 @@ Claim = Callable[..., Any]
 _FLOAT_DOUBT = Fraction(1, 10**12)  # relative, in a result that went through floats
 _NUDGE = 1 + 2e-13
 _ARGUMENTS = {"R": "radius", "gamma": "margin", "γ": "margin"}
-_ARGUMENTS |= {name: name for name in ("radius", "margin", "n", "d", "w0", "data", "geometry")}
+_ARGUMENTS |= {
+    name: name for name in ("radius", "margin", "n", "d", "w0", "data", "trace", "geometry")
+}
+_COUNTS = "mistakes", "updates", "mispredictions"
 
 
 @dataclass(frozen=True)
 class Measures:
     """What a claim is given: the learner's geometry, with one value each for R and γ."""
 
-    radius: Root
-    margin: Root
-    _measured: Measurement
+    _measured: Measurement | None
     _setting: Setting
+    _ends: tuple[int, int] = 0, 0  # of the brackets of R and γ
+    _nudge: float = 1.0
+
+    @property
+    def radius(self) -> Root:
+        return Root(self.radius_squared[self._ends[0]], self._nudge)
+
+    @property
+    def margin(self) -> Root:
+        return Root(self.margin_squared[self._ends[1]], 1 / self._nudge)
+
+    def in_norm(self, p: Number) -> "Measures":
+        """The largest ‖x‖_p, and the largest margin of a u with ‖u‖_q = 1, where 1/p + 1/q = 1."""
+        from mistakebound.geometry.spaces.norms import measure_norm
+        from mistakebound.geometry.spaces.simplex import measure_simplex
+
+        data, bias = self.data, abs(self._setting.learner.bias)
+        if p != math.inf and not 2 <= fraction(p, "p") <= 100:
+            raise InputError(f"p must be from 2 to 100, or infinite, not {quote(p)}")
+
+        def measure() -> Measurement:
+            longer = Dataset([[*x, bias] for x in data.exact_X], data.labels) if bias else data
+            if p == math.inf:
+                return measure_simplex(longer, signed=True)
+            return measure_norm(longer, fraction(p))
+
+        measured = data.remember(("in norm", p, bias), measure)
+        if not measured.margin_squared[0]:
+            raise Declined(measured.describe(), UNDECIDED)
+        return replace(self, _measured=measured)
 
     @property
     def geometry(self) -> "Measures":
@@ -44,6 +74,14 @@ class Measures:
     @property
     def data(self) -> Dataset:
         return self._setting.data
+
+    @property
+    def trace(self) -> Any:
+        return self._setting.trace
+
+    @property
+    def w0(self) -> np.ndarray:
+        return _find_start(self._setting)
 
     @property
     def n(self) -> int:
@@ -70,32 +108,51 @@ def wrap_claim(claim: Claim | None) -> tuple[Theorem, ...]:
     if claim is None:
         return ()
     arguments = _match_parameters(claim)
+    names, options = set(arguments.values()), inspect.signature(claim).parameters
+    counts = options["counts"].default if "counts" in options else "mistakes"
+    counts = check_choice(counts, "counts", _COUNTS)
+    expected = "expected" in options and options["expected"].default is True
+    if expected and "trace" in names:
+        raise InputError("a claim about the expectation cannot name the trace of one run")
+
+    def evaluate(measures: Measures) -> tuple[Fraction, Fraction]:
+        given = {parameter: getattr(measures, name) for parameter, name in arguments.items()}
+        return _bracket(_call(claim, given))
 
     def bound(setting: Setting) -> Bound:
-        geometry, names_start = setting.learner.require_margin(setting), "w0" in arguments.values()
-        if setting.initial.given and not names_start:
+        geometry, basis = None, "the claim"
+        if names & {"margin", "geometry"}:
+            geometry = setting.learner.require_margin(setting)
+            basis += f", with {describe_measures(geometry)}"
+        elif "radius" in names:
+            geometry = setting.measure()
+            basis += f", with R = {geometry.radius:.7g}"
+        if setting.initial.given and "w0" not in names:
             raise Declined("a claim that does not name w0 is about the learner's own start")
-        w0 = _find_start(setting) if names_start else None
-
-        def evaluate(measures: Measures) -> tuple[Fraction, Fraction]:
-            given = {
-                parameter: w0 if name == "w0" else getattr(measures, name)
-                for parameter, name in arguments.items()
-            }
-            return _bracket(_call(claim, given))
-
+        if "trace" in names and setting.trace is None:
+            raise Declined("the claim needs the trace of a run")
+        measures = Measures(geometry, setting)
+        if geometry is None:
+            return Bound(*evaluate(measures), basis)
         values: list[Fraction] = []
-        for R2, gamma2 in product(set(geometry.radius_squared), set(geometry.margin_squared)):
-            values += evaluate(measures := Measures(Root(R2), Root(gamma2), geometry, setting))
+        for ends in (0, 0), (0, 1), (1, 0), (1, 1):
+            values += evaluate(replace(measures, _ends=ends))
             # Rounding may carry it a step either way, as in floor(2.9999999999999996).
             for nudge in _NUDGE, 1 / _NUDGE:
                 with suppress(Declined, ValueError):  # as from the root of R² − γ² where R = γ
-                    radius, margin = Root(R2, nudge), Root(gamma2, 1 / nudge)
-                    values += evaluate(replace(measures, radius=radius, margin=margin))
-        return Bound(min(values), max(values), f"the claim, with {describe_measures(geometry)}")
+                    values += evaluate(replace(measures, _ends=ends, _nudge=nudge))
+        return Bound(min(values), max(values), basis)
 
     name = getattr(claim, "__name__", "")
-    return (Theorem(name if name.isidentifier() and name != "bound" else "Claim", bound),)
+    name = name if name.isidentifier() and name != "bound" else "Claim"
+    per_run = "trace" in names or counts != "mistakes"
+    kind = {"per_pass": "trace" in names, "per_run": per_run, "expected": expected}
+    return (Theorem(name, bound, counts, **kind),)
+
+
+def list_names(claim: Claim | None) -> set[str]:
+    """What a claim asks for."""
+    return set() if claim is None else set(_match_parameters(claim).values())
 
 
 def _match_parameters(claim: Claim) -> dict[inspect.Parameter, str]:

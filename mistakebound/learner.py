@@ -93,6 +93,11 @@ class Learner(Model[W, X]):
         """The radius and the largest margin of the data, in the sense that the theorems need."""
         return measure(data, bias=abs(self.bias))
 
+    @property
+    def norm(self) -> float:
+        """The p of the norm in which `measure` takes the radius."""
+        return 2
+
     def require_margin(self, setting: Setting[Any]) -> Measurement:
         """The R and γ that a user's own bound is a function of. It may raise Declined."""
         return setting.require_margin()

@@ -1,6 +1,6 @@
 """One run of one learner: making it, loading it, and setting it against its theorems."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -14,11 +14,12 @@ from mistakebound.engine.loop import FOREVER
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_whole, quote
 from mistakebound.exact.numbers import Number, positive
+from mistakebound.expectation import SEEDS, judge_mean
 from mistakebound.learner import Learner
 from mistakebound.learners import catalogue
 from mistakebound.storage import PathLike
 from mistakebound.text import notebook
-from mistakebound.theorem import Verdict, judge
+from mistakebound.theorem import Setting, Verdict, judge
 from mistakebound.trace import Trace
 
 _MEASURING_WORK = 100_000  # for each value in the data
@@ -154,9 +155,33 @@ def bounds(trace: Trace, *, comparator: Any = None, claim: Claim | None = None) 
     last = int(trace.passes[-1]) if trace.mistakes else -1
     observed = {"mistakes": trace.mistakes, "passes": min(trace.epochs, last + 2)}
     return Verdicts(
-        judge(theorem, setting, observed[theorem.counts], trace.rounding, trace.ending)
+        judge_mean(theorem, setting, _run_seeds(trace))
+        if theorem.expected
+        else judge(theorem, setting, observed.get(theorem.counts, 0), trace.rounding, trace.ending)
         for theorem in setting.theorems()
     )
+
+
+def run_from(setting: Setting, order: Order, max_epochs: int | None, budget: int = BUDGET) -> Trace:
+    """A run of the setting's learner, on its data and from its start."""
+    learner, data, initial = setting.learner, setting.data, setting.initial
+    w0 = None if initial.w is None else initial.w.fractions()
+    return run(
+        learner,
+        data,
+        order=order,
+        w0=w0,
+        b0=initial.b or None,
+        max_epochs=max_epochs,
+        budget=budget,
+    )
+
+
+def _run_seeds(trace: Trace) -> Iterator[Trace]:
+    """The run again under later seeds. It is left out itself, as it may have been picked."""
+    budget = max(10 * trace.work, BUDGET // SEEDS)
+    for seed in range(trace.order.seed + 1, trace.order.seed + 1 + SEEDS):
+        yield run_from(trace.setting, replace(trace.order, seed=seed), trace.cap, budget)
 
 
 def check_pair(learner: object, data: object) -> None:

@@ -42,6 +42,12 @@ class Covered(Protocol[G]):
     def theorems(self, setting: Setting[Any]) -> list[Theorem]: ...
 
 
+class Tallied(Protocol):
+    """What a verdict needs of a trace."""
+
+    def tally(self, counts: str) -> tuple[int, int]: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Setting(Generic[L]):
     """All that a theorem may know of a run. Which examples were mistakes is kept from it."""
@@ -55,6 +61,7 @@ class Setting(Generic[L]):
     cap: int | None = None  # the most passes that were asked for
     comparator: Any = None  # the user's vector, or BEST, for the theorems that take one
     claims: tuple[Theorem, ...] = ()  # the user's own
+    trace: Tallied | None = None  # the run itself, which only a `per_run` claim may look at
 
     def theorems(self) -> list[Theorem]:
         """All that the run is to be set against."""
@@ -107,9 +114,11 @@ class Theorem:
 
     name: str
     bound: Callable[[Setting[Any]], Bound]
-    counts: str = "mistakes"  # or "passes"
+    counts: str = "mistakes"  # or "passes", or for a claim "updates" or "mispredictions"
     corollary: bool = False  # follows from an earlier theorem, so sweeps need not check it
     per_pass: bool = False  # the bound depends on the passes made, and on the rows that they visit
+    per_run: bool = False  # its bound or its count can be read only from the trace
+    expected: bool = False  # it bounds the mean over a randomised learner's seeds
 
 
 @dataclass(frozen=True)
@@ -119,7 +128,7 @@ class Verdict:
     Attributes
     ----------
     theorem, bound, observed
-        The theorem's name, its value, and the run's count.
+        The theorem's name, its value, and the run's count, or for an expectation its mean.
     outcome, reason
         "holds", "violated", "not applicable", "undecided" or "unfinished", and why.
     vacuous
@@ -136,7 +145,7 @@ class Verdict:
 
     theorem: str
     bound: float | None
-    observed: int
+    observed: float
     outcome: str
     reason: str
     vacuous: bool = False
@@ -154,14 +163,20 @@ def judge(
     ending: int = FINAL,
 ) -> Verdict:
     """Compare a count with a theorem. Only a count above the whole bracket violates it."""
+    if theorem.per_run and setting.trace:
+        observed, ending = setting.trace.tally(theorem.counts)
     try:
+        if theorem.expected:
+            raise Declined(
+                "one run cannot judge an expectation; `bounds` takes the mean over seeds"
+            )
         bound = theorem.bound(setting)
     except Declined as declined:
         verdict = Verdict(theorem.name, None, observed, declined.outcome, str(declined))
     else:
         outcome, reason = _compare(theorem, bound, observed, rounding, ending)
         passes = setting.passes if theorem.per_pass else setting.cap
-        limited = passes is not None and theorem.counts == "mistakes"
+        limited = passes is not None and theorem.counts != "passes"
         vacuous = limited and bound.high >= setting.count_rounds(passes or 0)
         reason += "; vacuous, as it allows a mistake in every round" * vacuous
         value = float_above(bound.high)
@@ -182,7 +197,7 @@ def _compare(
     written = f"{value:,.7g}"
     if outcome != HOLDS and written == f"{observed:,.7g}":  # show where they part
         written = f"{value:,}"
-    count = format_count(observed, "pass" if theorem.counts == "passes" else "mistake")
+    count = format_count(observed, "pass" if theorem.counts == "passes" else theorem.counts[:-1])
     reason = f"{count} {sign} {written} = {bound.basis}"
     if rounding and rounding.fewest < rounding.most:
         settled = rounding.most <= bound.low or rounding.fewest > bound.high
@@ -192,7 +207,10 @@ def _compare(
     if outcome == VIOLATED or ending == FINAL or (theorem.per_pass and ending != CUT_SHORT):
         return outcome, reason
     if ending == ENDLESS:
-        return VIOLATED, f"the run makes mistakes for ever, so it passes {written} = {bound.basis}"
+        return (
+            VIOLATED,
+            f"the run makes {theorem.counts} for ever, so it passes {written} = {bound.basis}",
+        )
     return UNFINISHED if outcome == HOLDS else outcome, f"so far, {reason}"
 
 

@@ -14,10 +14,12 @@ from mistakebound import readouts
 from mistakebound.classifiers.classifier import Classifier, NoSuchValue
 from mistakebound.classifiers.expansion import Expansion
 from mistakebound.data.dataset import Dataset
-from mistakebound.engine.record import Record
+from mistakebound.engine.record import ENDLESS, FINAL, Record
 from mistakebound.engine.state import KINDS, OWN_RULE, TIE, WRONG
 from mistakebound.errors import check_whole
+from mistakebound.exact.convert import as_vector
 from mistakebound.exact.matrix import freeze
+from mistakebound.exact.numbers import Number, fraction, nearest
 from mistakebound.history import History
 from mistakebound.learner import Learner
 from mistakebound.model import Initial
@@ -74,7 +76,7 @@ class Trace(Record, Predictor):
     def setting(self) -> Setting:
         """All that a theorem may know of the run."""
         run = self.learner, self.data, self.initial, self.order
-        return Setting(*run, passes=self.epochs, cap=self.cap)
+        return Setting(*run, passes=self.epochs, cap=self.cap, trace=self)
 
     @cached_property
     def history(self) -> History:
@@ -122,6 +124,20 @@ class Trace(Record, Predictor):
     def kinds(self) -> np.ndarray:
         """The cause of each update: "wrong side", "tie", "margin", "no mistake" or "own rule"."""
         return np.array(KINDS, object)[self.codes]
+
+    def losses(self, u: Any, b: Number = 0, margin: Number = 1) -> np.ndarray:
+        """A comparator's hinge loss max(0, margin − y·(u·x + b)) at each update, in floats."""
+        scores = self.data.matrix.floats[self.indices] @ as_vector(u, "u", self.data.d).floats()
+        leads = self.data.y[self.indices] * (scores + nearest(fraction(b, "b")))
+        return np.maximum(nearest(fraction(margin, "margin")) - leads, 0)
+
+    def tally(self, counts: str) -> tuple[int, int]:
+        """Its "mistakes", "updates" or "mispredictions", and its `ending` as far as those go."""
+        count = getattr(self, counts)
+        if self.finished or not self.cycle:
+            return count, self.ending
+        before = self.until(int(np.searchsorted(self.passes, self.cycle.start)))
+        return count, ENDLESS if count > getattr(before, counts) else FINAL
 
     @cached_property
     def mispredictions(self) -> int:

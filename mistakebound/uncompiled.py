@@ -8,7 +8,7 @@ import numpy as np
 from mistakebound.engine.state import RIGHT, UNSURE, Halt, Kernels, Rounding, State, row_by_row
 from mistakebound.model import ExactRun
 
-_MICROSECOND = 6_000  # in units of work
+MICROSECOND = 6_000  # in units of work
 _TRIALS = 20  # clean passes by which a randomised model shows that its first was no luck
 
 
@@ -24,7 +24,7 @@ class ModelState(State):
     def __init__(self, start_run: Callable[[], ExactRun]) -> None:
         self.start_run, self.run, self.given = start_run, start_run(), self
         model = self.run.model
-        self.width = _MICROSECOND * model.count_microseconds(self.run.data.d)
+        self.width = MICROSECOND * model.count_microseconds(self.run.data.d)
         self.hidden, self.coins = model.list_hidden_state(), model.list_coins()
         self.halt, self.memory, self.trials = "", np.zeros(1), 0
         self.watched = int(self._watch())

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import mistakebound as mb
+from tests.rules import Coin
 
 ORIGIN = mb.OriginPerceptron()
 FAR = mb.Dataset([[-1, -1], [1, 0], [-1, 10]], [1, -1, 1])
@@ -66,3 +67,48 @@ def test_a_floor_of_what_is_a_hair_below_a_whole_number():
     trace, short = mb.run(ORIGIN, mb.Dataset(np.eye(4), [1] * 4)), 1 - Fraction(1, 10**20)
     assert judge(trace, lambda gamma: math.floor(1 / gamma**2 * short)).outcome == "violated"
     assert judge(trace, lambda gamma: int(np.floor(1 / gamma**2 * short))).outcome == "undecided"
+
+
+def test_a_claim_says_what_it_counts():
+    learner, data = mb.OriginPerceptron(dead_zone=2), mb.Dataset([[1]], [1])  # 0, 1, 2 are updates
+    trace = mb.run(learner, data)
+    for claim, outcome in (
+        (lambda n: 1, "violated"),
+        (lambda n, counts="mispredictions": 1, "holds"),
+        (lambda n, counts="updates": 2, "violated"),
+    ):
+        assert mb.bounds(trace, claim=claim)[0].outcome == outcome
+        assert mb.sweep(learner, data, orders=2, claim=claim)["outcome"].tolist() == [outcome] * 2
+    with pytest.raises(mb.InputError, match="mispredictions"):
+        mb.bounds(trace, claim=lambda n, counts="errors": 1)
+
+
+def test_a_claim_on_the_trace_needs_no_margin_and_is_judged_run_by_run():
+    learner, data = mb.OriginPerceptron(), mb.Dataset([[1], [2], [3]], [1, 1, -1])
+
+    def claim(trace):
+        return trace.losses([1]).sum()  # 4 for each mistake on the last row
+
+    table = mb.sweep(learner, data, starts="all", order="once", claim=claim)
+    assert table["bound"].round(6).tolist() == [4, 4, 4]
+    assert table["mistakes"].tolist() == [2, 3, 3]
+    assert mb.verify(data, learner, claim=claim, orders=2, starts=0, weights=0).violations == 0
+
+
+@pytest.mark.parametrize(("p", "bound"), [(2, 2), (4, 2**1.5), (math.inf, 4)])
+def test_a_claim_may_measure_in_another_norm(p, bound):
+    trace = mb.run(mb.OriginPerceptron(), mb.Dataset([[1, 0], [0, 1]], [1, -1]))
+    verdict = mb.bounds(trace, claim=lambda geometry: geometry.in_norm(p).bound)[0]
+    assert verdict.bound == pytest.approx(bound)
+
+
+@pytest.mark.parametrize(("bound", "outcome"), [(1.2, "violated"), (2.5, "holds")])
+def test_an_expectation_is_judged_on_the_mean(bound, outcome):
+    data = mb.Dataset([[1]], [1])  # the mistakes are geometric, with a mean of 2
+
+    def claim(n, expected=True):
+        return bound
+
+    verdicts = [mb.bounds(mb.run(Coin(), data, seed=seed), claim=claim)[0] for seed in (0, 999)]
+    assert [verdict.outcome for verdict in verdicts] == [outcome] * 2
+    assert "one run cannot" in mb.sweep(Coin(), data, claim=claim)["reason"][0]

@@ -19,7 +19,7 @@ LAYERS = [
     "options classifiers",
     "model",
     "theorem uncompiled history",
-    "claim comparator learner readouts",
+    "claim comparator expectation learner readouts",
     "learners archive",
     "trace",
     "runs",

@@ -1,27 +1,63 @@
-"""Which construction is the hardest known for which learner."""
+"""The hardest data that can be found for a learner."""
 
+import math
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from mistakebound import limits
 from mistakebound.adversary.constructions import orthogonal, spiral
+from mistakebound.adversary.games import Allowance, Game, Rim, play_rim, play_votes
 from mistakebound.data.dataset import Dataset
-from mistakebound.errors import InputError, quote
-from mistakebound.exact.numbers import Number
+from mistakebound.engine.driver import BUDGET
+from mistakebound.errors import InputError, check_whole, quote
+from mistakebound.exact.convert import as_vector
+from mistakebound.exact.numbers import Number, float_above, positive
 from mistakebound.generators.checks import check_margin, shorten
 from mistakebound.learner import Learner
 from mistakebound.learners.linear import LinearLearner
+from mistakebound.learners.margin import MarginPerceptron
+from mistakebound.runs import run
+
+SEARCH_BUDGET = BUDGET // 6  # about ten seconds
+_AXES = {True: 500, False: 64}  # the most fresh dimensions to spend on a built-in learner, or not
+# For each game: the dimension, the axes that the separator leans on, and whether labels alternate.
+# The most promising come first, since the budget may not reach the rest.
+_GAMES = (3, 1, True), (3, 2, True), (3, 3, True), (3, 1, False), (8, 8, True), (16, 1, True)
 
 
-def worst_case(learner: Learner, margin: Number | None = None, *, radius: Number = 1) -> Dataset:
-    """The hardest known data of margin γ and radius R, for a run from zero with the rows in order.
+def worst_case(
+    learner: Learner,
+    margin: Number | None = None,
+    radius: Number = 1,
+    *,
+    d: int | None = None,
+    norm: float | None = None,
+    w0: Any = None,
+    budget: Number = SEARCH_BUDGET,
+) -> Dataset:
+    """The hardest data found for a learner, of margin at least γ and radius at most R.
 
-    Through the origin it forces ⌊R²/γ²⌋ mistakes, which is the most possible. With a bias input c
-    it forces nearly all of (R² + c²)/γ², and γ is the margin with or without c appended. Margin
-    Perceptron makes nearly 2.513·R²/γ² updates.
+    It is for one pass over the rows in order. The three perceptrons get constructions that meet
+    their bounds. Any other learner is played against, so its true worst case may be worse still.
 
     Parameters
     ----------
     learner
-        One of the three perceptrons.
+        Any learner, your own included.
     margin, radius
-        γ and R. The margin is the learner's own γ, or else 0.05, unless given.
+        γ and R. The margin is Margin Perceptron's own γ, or else 0.05, unless given.
+    d
+        In place of a margin: so many Boolean features or experts, one of which is always right.
+        It is 64 for a learner that takes only such data.
+    norm
+        The p of the norm that R is in, γ being in its dual. By default, the learner's own.
+    w0
+        Initial weights, at least three, which fix the number of features.
+    budget
+        A cap on the work of the games. The default takes about ten seconds.
 
     Examples
     --------
@@ -29,22 +65,99 @@ def worst_case(learner: Learner, margin: Number | None = None, *, radius: Number
     >>> learners = mb.OriginPerceptron(), mb.Perceptron(), mb.MarginPerceptron(0.05)
     >>> [mb.run(learner, worst_case(learner, margin=0.05)).mistakes for learner in learners]
     [400, 798, 1003]
+    >>> mb.run(mb.Halving(), worst_case(mb.Halving(), d=32)).mistakes
+    5
     """
-    if not isinstance(learner, LinearLearner):
-        raise InputError(
-            f"worst_case needs a linear perceptron such as Perceptron(), not {quote(learner)}; "
-            "orthogonal(against=) opposes any online learner"
-        )
-    rule, tie = learner.rule, learner.tie
-    gamma, R = check_margin(getattr(learner, "gamma", 0.05) if margin is None else margin, radius)
-    if rule.threshold:
-        raise InputError("no worst case is known for a perceptron with a fixed threshold")
+    if not isinstance(learner, Learner):
+        raise InputError(f"expected a learner such as Perceptron(), not {quote(learner)}")
+    allowance = Allowance(math.ceil(positive(budget, "budget")))
+    if d is not None or not learner.scalable:
+        if margin is not None:
+            raise InputError("Boolean data is sized by d, and other data by its margin; give one")
+        d = check_whole(64 if d is None else d, "d", least=1, most=limits.FEATURES)
+        found = list(list_hard_votes(learner, d, allowance, w0))
+    else:
+        own = learner.gamma if isinstance(learner, MarginPerceptron) else 0.05
+        gamma, R = check_margin(own if margin is None else margin, radius)
+        found = list(list_hard_data(learner, gamma, R, allowance, norm, w0, fewest=True))
+    if not found:
+        raise InputError(f"no example was found on which the {learner.title} errs")
+    if len(found) == 1:
+        return found[0]
+    return max(found, key=lambda data: run(learner, data, order="once", w0=w0).mistakes)
+
+
+def list_hard_data(
+    learner: Learner,
+    gamma: Fraction,
+    R: Fraction,
+    allowance: Allowance,
+    norm: float | None = None,
+    w0: Any = None,
+    *,
+    fewest: bool = False,
+) -> Iterator[Dataset]:
+    """Each candidate for the worst case. With `fewest`, none that is known to be beaten."""
+    norm = learner.norm if norm is None else norm
+    if norm != math.inf and positive(norm, "norm") <= 1:
+        raise InputError(f"norm must be above 1, not {quote(norm)}")
+    textbook = norm == 2 and w0 is None
+    has_axes = textbook and (R / gamma) ** 2 <= _AXES[learner.built_in]
+    if textbook and isinstance(learner, LinearLearner) and not learner.rule.threshold:
+        rule = learner.rule
+        if fewest and not (rule.bias or rule.slope or rule.zone):
+            yield orthogonal(gamma, R, tie=learner.tie)
+            return
+        yield _fit_spiral(learner, gamma, R)
+        has_axes &= not fewest
+    elif learner.streams:
+        yield from _play_games(learner, gamma, R, allowance, float(norm), w0)
+    elif textbook:  # it cannot be asked before it has all its data
+        yield spiral(gamma, radius=R, bias=learner.bias)
+    if has_axes:
+        yield orthogonal(gamma, R, against=learner if learner.streams else None)
+
+
+def list_hard_votes(
+    learner: Learner, d: int, allowance: Allowance, w0: Any = None
+) -> Iterator[Dataset]:
+    """The same among rows of d Boolean features."""
+    if not learner.streams:
+        raise InputError(f"the {learner.title} needs all its data first, so give a margin, not d")
+    game = Game(learner, d, Fraction(1), w0, allowance)
+    play_votes(game)
+    if (data := game.make_dataset(f"adaptive adversary: d = {d}")) is not None:
+        yield data
+
+
+def _fit_spiral(learner: LinearLearner, gamma: Fraction, R: Fraction) -> Dataset:
+    rule = learner.rule
     if rule.slope >= gamma:
         raise InputError(
             f"margin {shorten(gamma)} is not above the {shorten(rule.slope)} that the learner "
             "demands, so its updates have no bound"
         )
-    if not (rule.bias or rule.slope or rule.zone):
-        return orthogonal(gamma, R, tie=tie)
     theta, zone = rule.slope / gamma, rule.zone / rule.step
-    return spiral(gamma, radius=R, threshold=theta, tie=tie, bias=rule.bias, dead_zone=zone)
+    return spiral(gamma, radius=R, threshold=theta, tie=learner.tie, bias=rule.bias, dead_zone=zone)
+
+
+def _play_games(
+    learner: Learner, gamma: Fraction, R: Fraction, allowance: Allowance, norm: float, w0: Any
+) -> Iterator[Dataset]:
+    if gamma / R > 1 - 1e-6:  # the rim is a single point
+        return
+    origin = f"adaptive adversary: margin {shorten(gamma)}, radius {shorten(R)}"
+    origin += "" if norm == 2 else f" in the {norm:g}-norm"
+    games = [(1.0 * (np.arange(d) >= d - axes), turns) for d, axes, turns in _GAMES]
+    if w0 is not None:
+        start = as_vector(w0, "w0").floats()
+        if len(start) < 3:
+            raise InputError(f"the adversary needs at least 3 features, and w0 has {len(start)}")
+        against = -start if start.any() and norm != math.inf else np.eye(len(start))[-1]
+        games = [(against, True), (np.ones(len(start)), True)]
+    for direction, alternate in games:
+        rim = Rim(direction, float_above(gamma / R), norm)
+        game = Game(learner, len(direction), R, w0, allowance)
+        play_rim(game, rim, alternate=alternate)
+        if (data := game.make_dataset(origin, rim.axis)) is not None:
+            yield data

@@ -61,6 +61,10 @@ class TypedPoint(Point):
     def matrix(self) -> Matrix:  # type: ignore[override]
         return as_matrix([self.values.fractions()])
 
+    @property
+    def floats(self) -> np.ndarray:
+        return self.values.floats()
+
 
 @dataclass(frozen=True, eq=False)
 class RowSum:

@@ -55,6 +55,10 @@ class PNormPerceptron(Learner[Rationals, Point]):
     def theorems(self, setting: Setting) -> list[Theorem]:
         return [Theorem("p-norm bound", bound_by_margin)]
 
+    @property
+    def norm(self) -> float:
+        return float(self.p)
+
     def measure(self, data: Dataset) -> Measurement:
         from mistakebound.geometry.spaces.norms import measure_norm
 

@@ -57,6 +57,10 @@ class Multiplicative(Learner[Exponential, Point]):
             return [Theorem("Winnow for disjunctions", littlestone)]
         return [Theorem("Winnow with a margin", entropy)]
 
+    @property
+    def norm(self) -> float:
+        return math.inf
+
     def measure(self, data: Dataset) -> "SimplexGeometry":
         """The largest |x|, and the largest margin of weights whose sizes sum to 1."""
         from mistakebound.geometry.spaces.simplex import measure_simplex

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from mistakebound.engine.record import FINAL
+from mistakebound.engine.record import CUT_SHORT, FINAL, STATUSES
 from mistakebound.engine.state import Rounding
+from mistakebound.runs import run_from
 from mistakebound.sweeps.workers import Block
 from mistakebound.theorem import (
     HOLDS,
@@ -18,6 +19,7 @@ from mistakebound.theorem import (
     Theorem,
     judge,
 )
+from mistakebound.trace import Trace
 
 # A run's outcome is the last of these that any of its theorems gives.
 OUTCOMES = (NOT_APPLICABLE, HOLDS, UNFINISHED, UNDECIDED, VIOLATED)
@@ -35,7 +37,7 @@ def judge_block(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
     vacuous, reasons = np.zeros(size, bool), np.full(size, "", object)
     for number, theorem in enumerate(theorems):
         observed = epochs if theorem.counts == "passes" else mistakes
-        for shared, runs in _share_settings(theorem, block, epochs):
+        for shared, runs in _share_settings(theorem, block, results):
             worst = judge(theorem, shared, int(observed[runs].max()))
             outcomes = np.full(len(runs), OUTCOMES.index(worst.outcome))
             # If the largest count holds, so does every other that is final and exact.
@@ -63,9 +65,15 @@ def judge_block(block: Block, results: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _share_settings(
-    theorem: Theorem, block: Block, epochs: np.ndarray
+    theorem: Theorem, block: Block, results: np.ndarray
 ) -> Iterator[tuple[Setting, np.ndarray]]:
     """Each setting that the theorem can tell apart, with the runs that have it."""
+    epochs = results["epochs"]
+    if theorem.per_run and not theorem.expected:
+        for k, result in enumerate(results):
+            trace = _run_again(block, k, result)
+            yield replace(trace.setting, comparator=block.setting.comparator), np.array([k])
+        return
     if not theorem.per_pass:
         yield block.setting, np.arange(len(epochs))
         return
@@ -77,6 +85,18 @@ def _share_settings(
     for runs in np.split(ranked, np.flatnonzero(np.diff(keys[ranked])) + 1):
         order, passes = orderings.order(runs[0]), int(epochs[runs[0]])
         yield replace(block.setting, order=order, passes=passes), runs
+
+
+def _run_again(block: Block, k: int, result: np.void) -> Trace:
+    """The trace of a run, which the sweep did not keep, to the end of its last pass."""
+    setting, cycled = block.setting, result["status"] == STATUSES.index("cycled")
+    cap = setting.cap if result["ending"] == FINAL or cycled else max(int(result["epochs"]), 1)
+    trace = run_from(setting, block.orderings.order(k), cap)
+    return (
+        trace
+        if cap == setting.cap
+        else replace(trace, cut_short=result["ending"] == CUT_SHORT, cap=None)
+    )
 
 
 def _rank_outcomes(

@@ -211,7 +211,9 @@ def _survey_theorems(
     theorems = [theorem for theorem in setting.theorems() if not theorem.corollary]
     reason, applying = "" if theorems else "it has no theorems", set()
     for theorem in theorems:
-        if theorem.per_pass not in applying:
+        if theorem.per_run and theorem.per_pass:  # it names the trace, so only a run can tell
+            applying.add(True)
+        elif theorem.per_pass not in applying:
             verdict = judge(theorem, setting, 0)
             if verdict.outcome == NOT_APPLICABLE:
                 reason = verdict.reason

@@ -2,6 +2,17 @@
 
 from mistakebound.learners.custom import CustomLearner
 from mistakebound.testing.comparison import Difference, compare
-from mistakebound.testing.refutation import Counterexample, falsify
+from mistakebound.testing.nearness import Tightness, tightness
+from mistakebound.testing.refutation import assert_bound, falsify
+from mistakebound.testing.trial import Counterexample
 
-__all__ = ["Counterexample", "CustomLearner", "Difference", "compare", "falsify"]
+__all__ = [
+    "Counterexample",
+    "CustomLearner",
+    "Difference",
+    "Tightness",
+    "assert_bound",
+    "compare",
+    "falsify",
+    "tightness",
+]

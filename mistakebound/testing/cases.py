@@ -38,7 +38,11 @@ class Written(Dataset):
     """A Dataset whose repr is the Python that builds it."""
 
     def __repr__(self) -> str:
-        return f"Dataset({write_literals(self.exact_X)}, {self.y.tolist()})"
+        return write_dataset(self)
+
+
+def write_dataset(data: Dataset) -> str:
+    return f"Dataset({write_literals(data.exact_X)}, {data.y.tolist()})"
 
 
 def write_literals(rows: Any) -> list[list[int | float | str]]:

@@ -1,72 +1,32 @@
 """The search for a run that breaks a claimed bound."""
 
+import math
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
 from mistakebound.adversary import constructions
-from mistakebound.claim import Claim, wrap_claim
+from mistakebound.adversary.worst_case import SEARCH_BUDGET
+from mistakebound.claim import Claim
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
-from mistakebound.errors import InputError, check_whole, quote
+from mistakebound.errors import InputError, check_whole
 from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds
 from mistakebound.geometry import measure
 from mistakebound.learner import Learner
-from mistakebound.learners.margin import MarginPerceptron
-from mistakebound.model import Initial
 from mistakebound.options import TIES
-from mistakebound.runs import bounds, run
 from mistakebound.testing.cases import Case, draw_case
 from mistakebound.testing.shrink import measure_size, shrink
-from mistakebound.theorem import VIOLATED, Declined, Setting, Verdict
-from mistakebound.trace import Trace
+from mistakebound.testing.trial import Attempt, Counterexample, Trial
 
-_BUDGET = 500_000_000  # for one run: about a twentieth of a second
-_PASSES = 3_000
-_CLEARLY = 1.003
-_PRINTED = 1_000  # characters of code
-_SPIRAL_MARGINS = ("0.7", "0.6", "0.5", "0.45", "0.4", "0.35", "0.3", "0.2", "0.14", "0.07")
-_LEAST_MARGIN = Fraction(1, 100)  # of a spiral made for the learner's own γ, against its radius
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Counterexample:
-    """A run whose count is certainly above the bound, whatever the rounding.
-
-    Parameters
-    ----------
-    learner, data, trace
-        What ran, on what, and the run.
-    verdict : Verdict
-        The bound that it violates.
-
-    Examples
-    --------
-    >>> import mistakebound as mb
-    >>> falsify(mb.OriginPerceptron(), lambda R, gamma: 0.5).code
-    'run(OriginPerceptron(), Dataset([[1]], [1]))'
-    """
-
-    learner: Learner
-    data: Dataset
-    trace: Trace
-    verdict: Verdict
-
-    @property
-    def code(self) -> str:
-        """Python that makes the run again, given the names that `mistakebound` exports."""
-        order = self.trace.order.name
-        options = "" if order == "cyclic" else f", order={order!r}"
-        options += "" if self.trace.converged else f", max_epochs={self.trace.epochs}"
-        return f"run({self.learner!r}, {self.data!r}{options})"
-
-    def __repr__(self) -> str:
-        if len(code := self.code) > _PRINTED:
-            code = f"{self.learner!r} on {self.data.n:,} rows of {self.data.d:,}; `code` replays it"
-        return f"{self.verdict}\n{code}"
+_CLEARLY = 1.003  # a count so far above its bound is not taken for rounding
+_SPIRAL_MARGINS = "0.7", "0.6", "0.5", "0.45", "0.4", "0.35", "0.3", "0.2", "0.14"
+_SIZES = "2", "3.2", "6.4", "12.8", "20.5", "40.96", "81.92", "163.84", "327.68"  # values of R/γ
+_CLIMB = 1.005  # the least rise in the ratio of count to bound that is worth following
+_SHRINKABLE = 5_000  # values
 
 
 def falsify(
@@ -77,10 +37,12 @@ def falsify(
     order: str = "cyclic",
     trials: int = 400,
     seed: int = 0,
+    budget: Number = SEARCH_BUDGET,
 ) -> Counterexample | None:
     """Try to break `claim`, or else the learner's own bounds. None is evidence, not proof.
 
-    It tries `trials` random separable datasets and the adversaries, then shrinks what it finds.
+    It tries small random datasets. Then it plays the adversaries at smaller margins and in more
+    dimensions, for as long as the count gains on the bound. It shrinks what it finds.
 
     Parameters
     ----------
@@ -94,7 +56,9 @@ def falsify(
     order : str, default "cyclic"
         The name of the order.
     trials, seed : int
-        How many random datasets to try, and what fixes them.
+        How many random datasets to try, and what fixes them, any shuffles and the learner's coins.
+    budget : number, optional
+        A cap on the work. The default takes about ten seconds.
 
     Returns
     -------
@@ -107,119 +71,150 @@ def falsify(
     Claim: violated (1 mistake > 0.5 = the claim, with R = 1 and γ = 1)
     run(OriginPerceptron(), Dataset([[1]], [1]))
     """
-    if isinstance(learner, type) and issubclass(learner, Learner):
-        learner = learner if learner is MarginPerceptron else learner()
-    elif not isinstance(learner, Learner):
-        raise InputError(f"expected a learner and then a claim, not {quote(learner)} first")
-    trials, rng = (
-        check_whole(trials, "trials", most=10**7),
-        random.Random(check_whole(seed, "seed")),
-    )
-    trial = _Trial(learner, claim, Order(order), radius)
-    small, large = _draw_cases(rng, trials), _list_adversaries(trial)
-    cases = chain(islice(small, trials // 2), large, _list_samples(learner), small)
-    fitted = (fit for case in cases for fit in trial.rescale(case, rng))
-    failures = ((case, found) for case in fitted if (found := trial.find_clear(case)))
-    first = sorted(islice(failures, 4), key=lambda failure: measure_size(failure[0]))
-    shrunk = [shrink(*failure, trial.find_clear) for failure in first[:1] + first[1:][-1:]]
-    if shrunk:
-        return min(shrunk, key=lambda failure: len(failure[1].code))[1]
-    if trial.narrow:
-        return shrink(*trial.narrow, trial)[1]
-    if not trial.judged:
-        raise InputError(f"nothing could be tested, as {trial.excuse}")
+    trials, seed = check_whole(trials, "trials", most=10**7), check_whole(seed, "seed")
+    work = math.ceil(positive(budget, "budget"))
+    search = _Search(Trial(learner, claim, Order(order, seed=seed), radius, work), work)
+    found = search.try_small_cases(trials, random.Random(seed)) or search.climb() or search.narrow
+    if found:
+        found = search.cut(found if found is not search.narrow else search.shrink(found, 1))
+        return Counterexample(found.trace.learner, found.trace.data, found.trace, found.verdict)
+    if not search.trial.judged:
+        raise InputError(f"nothing could be tested, as {search.trial.excuse}")
     return None
 
 
-class _Trial:
-    """Sets one case against the bound."""
+def assert_bound(learner: Any, claim: Claim | None = None, **options: Any) -> None:
+    """Fail, as a test would, if `falsify` breaks the bound. The message has code that replays it.
 
-    def __init__(
-        self, learner: Any, claim: Claim | None, order: Order, radius: Number | None
-    ) -> None:
-        self.learner, self.claim, self.order = learner, claim, order
-        self.judged, self.excuse = False, "the learner has no bound; give a claim"
-        self.narrow: tuple[Case, Counterexample] | None = None
-        self.gamma = learner.gamma if isinstance(learner, MarginPerceptron) else None
-        if radius is not None:
-            self.radius: Fraction | None = positive(radius, "radius")
-        else:
-            self.radius = Fraction(1) if learner.scalable and self._ignores_radius() else None
+    Parameters
+    ----------
+    learner, claim, **options
+        As for `falsify`.
 
-    def __call__(self, case: Case) -> Counterexample | None:
-        if self.radius and case.radius_squared > self.radius**2:
-            return None
-        data = case.dataset()
-        try:
-            setting = self._make_setting(data)
-            if self.claim is not None:
-                setting.learner.require_margin(setting)  # no run is needed where it declines
-        except (Declined, InputError) as refusal:
-            self.excuse = str(refusal)
-            return None
-        learner = setting.learner
-        trace = run(learner, data, order=self.order, max_epochs=_PASSES, budget=_BUDGET)
-        verdict = self._find_violation(trace)
-        # Cut a run that does not end at the first pass that breaks the bound, or soon after.
-        passes = 1
-        while verdict and not trace.converged and passes < trace.epochs:
-            shorter = run(learner, data, order=self.order, max_epochs=passes)
-            if early := self._find_violation(shorter):
-                return Counterexample(learner, data, shorter, early)
-            passes = min(2 * passes, trace.epochs)
-        return Counterexample(learner, data, trace, verdict) if verdict else None
+    Examples
+    --------
+    >>> import mistakebound as mb
+    >>> assert_bound(mb.OriginPerceptron(), lambda R, gamma: 0.5)
+    Traceback (most recent call last):
+    AssertionError: Claim: violated (1 mistake > 0.5 = the claim, with R = 1 and γ = 1)
+    Found with seed=0. To replay it:
+    run(OriginPerceptron(), Dataset([[1]], [1]))
+    """
+    __tracebackhide__ = True  # so that pytest points at the caller
+    if found := falsify(learner, claim, **options):
+        replay = f"Found with seed={found.trace.order.seed}. To replay it:\n{found.code}"
+        raise AssertionError(f"{found.verdict}\n{replay}")
 
-    def find_clear(self, case: Case) -> Counterexample | None:
-        """Only a violation that a reader would not take for rounding. The first other is kept."""
-        found = self(case)
-        if found and found.verdict.observed < _CLEARLY * (found.verdict.bound or 0):
-            self.narrow = self.narrow or (case, found)
-            return None
+
+class _Search:
+    """Small cases may take half of the work, and each shrinking adds an eighth."""
+
+    def __init__(self, trial: Trial, work: int) -> None:
+        self.trial, self.work = trial, work
+        self.narrow: Attempt | None = None  # the first violation that is not clear
+
+    def try_small_cases(self, count: int, rng: random.Random) -> Attempt | None:
+        trial = self.trial
+        small = _draw_cases(rng, count, noisy=not trial.names & {"margin", "geometry"})
+        known = chain(_list_constructions(trial), _list_samples(trial.learner))
+        failures: list[tuple[Any, Attempt]] = []
+        for case in chain(islice(small, count // 2), known, small):
+            if len(failures) >= 4 or trial.allowance.work < self.work // 2:
+                break
+            for fitted in _rescale(trial, case, rng):
+                w0 = None
+                if "w0" in trial.names and rng.random() < 0.7:
+                    w0 = trial.make_start([rng.randint(-3, 3) for _ in fitted.X[0]])
+                if found := self._keep_clear(self._attempt(fitted, w0)):
+                    failures.append((measure_size(fitted), found))
+        ranked = [found for _, found in sorted(failures, key=lambda failure: failure[0])]
+        shrunk = [self.shrink(found, _CLEARLY) for found in ranked[:1] + ranked[1:][-1:]]
+        return min(shrunk, key=lambda found: measure_size(_read_case(found)), default=None)
+
+    def climb(self) -> Attempt | None:
+        trial, best, stalls = self.trial, 0.0, 0
+        sizes = [fraction(size) for size in _SIZES]
+        if (
+            trial.gamma and trial.radius and trial.gamma < trial.radius
+        ):  # no other γ is below its own
+            own = trial.radius / trial.gamma
+            sizes = [size for size in sizes if size < own] + [own] * (own < sizes[-1])
+        for size in sizes:
+            attempt = trial.attempt_hardest(size)
+            if self._keep_clear(attempt) and attempt:
+                return self.shrink(attempt, _CLEARLY)
+            ratio = attempt.ratio if attempt else 0.0
+            stalls = 0 if ratio > best * _CLIMB or size < 10 else stalls + 1
+            best = ratio
+            if stalls == 2 or not trial.allowance:
+                break
+        return None
+
+    def shrink(self, found: Attempt, clearly: float) -> Attempt:
+        data, w0 = found.trace.data, _read_start(found)
+        if data.n * data.d > _SHRINKABLE:
+            return found
+        self.trial.allowance.work = self.work // 8
+
+        def test(case: Case) -> Attempt | None:
+            attempt = self._attempt(case, w0) if self.trial.allowance else None
+            return attempt if attempt and _is_clear(attempt, clearly) else None
+
+        return shrink(_read_case(found), found, test)[1]
+
+    def cut(self, found: Attempt) -> Attempt:
+        """A run that does not end, up to the first pass that breaks the bound or soon after."""
+        trace, passes = found.trace, 1
+        again = partial(self.trial.attempt, trace.data, _read_start(found))
+        while trace.status == "stopped" and passes < trace.epochs:
+            if (early := again(passes)) and early.violated:
+                return early
+            passes *= 2
         return found
 
-    def rescale(self, case: Case, rng: random.Random) -> Iterator[Case]:
-        """The case at the sizes where it is most likely to break the bound."""
-        if not self.learner.scalable:
-            yield case
-            return
-        if self.gamma and (margin := measure(case.dataset(), bias=False).margin):
-            yield case.scaled(_shorten(self.gamma / fraction(margin) * Fraction(1011, 1000)))
-        if self.radius:
-            yield case.scaled(_shorten(self.radius / root_bounds(case.radius_squared)[1]))
-        else:
-            yield case.scaled(Fraction(10) ** rng.choice((0, 0, 0, -1, 1, -2)))
+    def _attempt(self, case: Case, w0: Any) -> Attempt | None:
+        radius = self.trial.radius
+        if radius and case.radius_squared > radius**2:
+            return None
+        return self.trial.attempt(case.dataset(), w0)
 
-    def _find_violation(self, trace: Trace) -> Verdict | None:
-        verdicts = bounds(trace, claim=self.claim)[: 1 if self.claim else None]
-        for verdict in verdicts:
-            if verdict.bound is None:
-                self.excuse = verdict.reason
-            else:
-                self.judged = True
-        return next((verdict for verdict in verdicts if verdict.outcome == VIOLATED), None)
+    def _keep_clear(self, attempt: Attempt | None) -> Attempt | None:
+        if not (attempt and attempt.violated):
+            return None
+        if _is_clear(attempt, _CLEARLY):
+            return attempt
+        self.narrow = self.narrow or attempt
+        return None
 
-    def _make_setting(self, data: Dataset) -> Setting:
-        learner = self.learner
-        if learner is MarginPerceptron:
-            learner = learner(
-                Setting(learner(1), data, Initial(), self.order).require_margin().margin
-            )
-        return Setting(learner, data, learner.check_start(data), self.order, passes=1)
 
-    def _ignores_radius(self) -> bool:
-        """Whether the bound stays the same when a point moves further out."""
-        values, claims = [], wrap_claim(self.claim)
-        for far in 2, 7:
-            case = Case.of([[1], [-1], [far]], [1, -1, 1]).scaled(self.gamma or Fraction(1))
-            try:
-                setting = replace(self._make_setting(case.dataset()), claims=claims)
-            except InputError:
-                return False
-            try:
-                values.append([theorem.bound(setting).high for theorem in setting.theorems()[:1]])
-            except Declined:
-                return False
-        return values[0] == values[1]
+def _is_clear(attempt: Attempt, clearly: float) -> bool:
+    return attempt.violated and (attempt.ratio >= clearly or attempt.trace.status == "cycled")
+
+
+def _read_case(attempt: Attempt) -> Case:
+    return _make_case(attempt.trace.data)
+
+
+def _make_case(data: Dataset) -> Case:
+    return Case.of(data.exact_X, data.y)
+
+
+def _read_start(attempt: Attempt) -> list[Fraction] | None:
+    w0 = attempt.trace.initial.w
+    return None if w0 is None else w0.fractions()
+
+
+def _rescale(trial: Trial, case: Case, rng: random.Random) -> Iterator[Case]:
+    """The case at the sizes where it is most likely to break the bound."""
+    if not trial.learner.scalable:
+        yield case
+        return
+    if trial.gamma and (margin := measure(case.dataset(), bias=False).margin):
+        yield case.scaled(_shorten(trial.gamma / fraction(margin) * Fraction(1011, 1000)))
+    if trial.radius:
+        yield case.scaled(_shorten(trial.radius / root_bounds(case.radius_squared)[1]))
+    else:
+        yield case.scaled(Fraction(10) ** rng.choice((0, 0, 0, -1, 1, -2)))
 
 
 def _shorten(factor: Fraction) -> Fraction:
@@ -228,11 +223,13 @@ def _shorten(factor: Fraction) -> Fraction:
     return factor // unit * unit
 
 
-def _draw_cases(rng: random.Random, count: int) -> Iterator[Case]:
-    """From tiny to a few dozen values."""
+def _draw_cases(rng: random.Random, count: int, *, noisy: bool) -> Iterator[Case]:
+    """From tiny to a few dozen values. If `noisy`, every third has labels at random."""
     for k in range(count):
         n, d = rng.randint(1, 2 + 10 * k // count), rng.randint(1, 2 + 3 * k // count)
         case = draw_case(rng, n, d, rng.choice((1, 2, 3, 5, 10)), offset=k % 4 == 3)
+        if noisy and k % 3 == 2:
+            case = Case(case.X, tuple(rng.choice((-1, 1)) for _ in case.y))
         if case.radius_squared:
             yield case
 
@@ -241,17 +238,14 @@ def _list_samples(learner: Any) -> Iterator[Case]:
     """The learner's own kind of data, for those that random integers do not suit."""
     if isinstance(learner, Learner) and type(learner).sample is not Learner.sample:
         samples = (learner.sample(seed) for seed in range(3))
-        yield from (Case.of(s.exact_X, s.y) for s in samples if not s.labels.multiclass)
+        yield from (_make_case(sample) for sample in samples if not sample.labels.multiclass)
 
 
-def _list_adversaries(trial: _Trial) -> Iterator[Case]:
-    """Data that meets the known bounds, the smallest first."""
+def _list_constructions(trial: Trial) -> Iterator[Case]:
+    """Small data that meets the known bounds, the smallest first."""
     tie = trial.learner.tie if trial.learner.tie in TIES else "mistake"
     epsilon = trial.learner.epsilon if trial.gamma else Fraction(1, 2)
     thresholds = Fraction(0), 1 - max(epsilon, Fraction(1, 20))
-    margins = [fraction(margin) for margin in _SPIRAL_MARGINS]
-    if trial.gamma and _LEAST_MARGIN <= (own := trial.gamma / (trial.radius or 1)) < 1:
-        margins.append(own)
     families = chain(
         (constructions.orthogonal(Fraction(1, k), tie=tie) for k in (1, 2, 3, 5)),
         (
@@ -259,6 +253,10 @@ def _list_adversaries(trial: _Trial) -> Iterator[Case]:
             for d in range(2, 7)
             for make in (constructions.triangular, constructions.highest_bit)
         ),
-        (constructions.spiral(g, threshold=t, tie=tie) for g in margins for t in thresholds),
+        (
+            constructions.spiral(g, threshold=t, tie=tie)
+            for g in _SPIRAL_MARGINS
+            for t in thresholds
+        ),
     )
-    return (Case.of(data.exact_X, data.y) for data in families)
+    return map(_make_case, families)

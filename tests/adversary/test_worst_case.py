@@ -122,12 +122,12 @@ def test_the_exponential_families_in_any_order(d):
 @pytest.mark.parametrize(
     ("learner", "margin", "cause"),
     [
-        (mb.Perceptron, 0.1, "needs a linear perceptron"),
+        (mb.Perceptron, 0.1, "expected a learner"),
         (mb.Perceptron(), 0, "above zero"),
         (mb.Perceptron(), 2, "above radius"),
         (mb.Perceptron(), 1e-9, "past the limit"),
         (mb.Perceptron(bias=1e9), 0.1, "past the limit"),
-        (mb.OriginPerceptron(threshold=1), 0.1, "fixed threshold"),
+        (mb.Halving(), 0.1, "sized by d"),
         (mb.MarginPerceptron(0.1), 0.05, "no bound"),
     ],
 )

@@ -13,7 +13,7 @@ from mistakebound.storage import write_text
 
 NAMES = (
     *("tightness", "growth", "orderings", "scalings", "starts", "margin", "size", "real"),
-    *("noise", "winnow", "kernel"),
+    *("noise", "winnow", "kernel", "worst"),
 )
 _SAMPLE = 5  # a check measures one case in this many
 

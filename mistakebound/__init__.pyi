@@ -6,8 +6,6 @@ from .adversary.constructions import highest_bit as highest_bit
 from .adversary.constructions import orthogonal as orthogonal
 from .adversary.constructions import spiral as spiral
 from .adversary.constructions import triangular as triangular
-from .adversary.orders import adversarial_order as adversarial_order
-from .adversary.orders import friendly_order as friendly_order
 from .adversary.worst_case import worst_case as worst_case
 from .data.dataset import Dataset as Dataset
 from .engine.orders import Order as Order
@@ -39,6 +37,8 @@ from .options import option as option
 from .runs import bounds as bounds
 from .runs import load as load
 from .runs import run as run
+from .sweeps.extreme_orders import adversarial_order as adversarial_order
+from .sweeps.extreme_orders import friendly_order as friendly_order
 from .sweeps.grid import grid as grid
 from .sweeps.replay import replay as replay
 from .sweeps.sweep import sweep as sweep

@@ -19,6 +19,7 @@ from mistakebound.learners.perceptron import OriginPerceptron, Perceptron
 from mistakebound.model import Initial
 from mistakebound.runs import check_pair, run
 from mistakebound.sweeps.axes import list_scales
+from mistakebound.sweeps.extreme_orders import adversarial_order
 from mistakebound.sweeps.report import Report
 from mistakebound.sweeps.sweep import sweep
 from mistakebound.theorem import NOT_APPLICABLE, VIOLATED, Declined, Setting, judge
@@ -30,14 +31,16 @@ _VARIED = {
     "starts": "first row",
     "weights": "initial weights",
 }
+_LEAST_TRIES = 40  # orderings that the budget must cover, for a search to be worth its start
 _SEARCH_WORK = 20_000  # for each value in the data, to measure it and find a comparator
 
 
 class _Trial(NamedTuple):
-    """What one run took, and whether it was cut short."""
+    """What one run took, whether that was all that it had, and whether its count is final."""
 
     work: int
     ran_out: bool
+    finished: bool
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,7 @@ def verify(
         By default the classic and origin perceptrons, and the Margin Perceptron at the data's
         certified margin.
     orders : int, optional
-        How many random orderings.
+        How many random orderings. Unless it is given, the hardest order is searched for too.
     scales : list of numbers, optional
         The factors by which to scale the data.
     starts : int, optional
@@ -152,15 +155,24 @@ def verify(
         own = share * len(active) * parts[name] // sum(parts.values())
         sizes = _choose_sizes(learner, data, own, trials[name], searches=name in searching)
         chosen = {k: asked.get(k, getattr(sizes, k)) for k in _VARIED}
-        total = sum(len(v) if isinstance(v, Sequence) else v for v in chosen.values())
+        # Orders of the user's own number are all that is run, and a search needs runs to spare.
+        searched = orders is None and trials[name].finished and sizes.orders >= _LEAST_TRIES
+        total = searched + sum(len(v) if isinstance(v, Sequence) else v for v in chosen.values())
         common: dict[str, Any] = {"seed": seed, "budget": sizes.budget, "max_epochs": cap}
         common |= {"claim": claim, "n_jobs": n_jobs}
         common["progress"] = lambda more, name=name, total=total: tell(name, more, total)
-        for option, value in chosen.items():
-            if not value:
-                continue
-            table = sweep(learner, data, **{option: value}, **common)
-            table.insert(0, "varied", _VARIED[option])
+        swept = {
+            _VARIED[option]: sweep(learner, data, **{option: value}, **common)
+            for option, value in chosen.items()
+            if value
+        }
+        if searched:
+            tries = sizes.orders // 4
+            found = adversarial_order(learner, data, tries=tries, seed=seed, max_epochs=cap)
+            rivals = [sweep(learner, data, orders=[found], **common), swept["orderings"]]
+            swept["hardest order"] = pd.concat(rivals).nlargest(1, "mistakes")
+        for varied, table in swept.items():
+            table.insert(0, "varied", varied)
             table.insert(0, "learner", name)
             tables.append(table)
     columns = [
@@ -224,7 +236,7 @@ def _survey_theorems(
 
 def _run_trial(learner: Learner, data: Dataset, max_epochs: int | None, budget: int) -> _Trial:
     trace = run(learner, data, max_epochs=max_epochs, budget=budget)
-    return _Trial(trace.work, trace.work >= budget or trace.mistakes >= 20_000_000)
+    return _Trial(trace.work, trace.work >= budget or trace.mistakes >= 20_000_000, trace.finished)
 
 
 def _choose_sizes(

@@ -92,3 +92,16 @@ def test_a_learner_that_cannot_finish_leaves_its_work_to_the_others():
 def test_sizes_of_the_wrong_kind_are_refused(sizes):
     with pytest.raises(mb.InputError, match=next(iter(sizes))):
         mb.verify(XOR, **sizes)
+
+
+def test_the_hardest_order_is_shown_and_replays():
+    learner, data = mb.OriginPerceptron(), mb.Dataset([[1, 0], [-1, -1], [-1, 10]], [-1, 1, 1])
+    table = mb.verify(data, learner, scales=[], starts=0, weights=0).table
+    (hardest,) = table.query("varied == 'hardest order'").itertuples()
+    assert (mb.run(learner, data).mistakes, mb.replay(learner, data, hardest).mistakes) == (1, 6)
+
+
+def test_no_random_order_is_harder_than_the_hardest():
+    table = mb.verify(mb.separable(), scales=[], starts=0, weights=0).table
+    most = table.groupby(["varied", "learner"])["mistakes"].max()
+    assert (most["hardest order"] >= most["orderings"]).all()

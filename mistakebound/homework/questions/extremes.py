@@ -149,7 +149,7 @@ def _run_orders(problem: Problem, orders: Any) -> tuple[np.ndarray, np.ndarray]:
 
 def _propose_orders(problem: Problem, affordable: int) -> np.ndarray:
     """The given order, random ones, and the best that a search finds from zero weights."""
-    from mistakebound.adversary.orders import adversarial_order, friendly_order
+    from mistakebound.sweeps.extreme_orders import adversarial_order, friendly_order
 
     n, seed = problem.data.n, problem.order.seed
     rng = np.random.default_rng(seed)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from mistakebound import limits
-from mistakebound.adversary.greedy import DETOURS, Player
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
 from mistakebound.engine.orders import Order
@@ -20,6 +19,7 @@ from mistakebound.learner import Learner
 from mistakebound.learners.linear import LinearLearner
 from mistakebound.runs import run
 from mistakebound.sweeps.axes import Orderings
+from mistakebound.sweeps.greedy import DETOURS, Player
 from mistakebound.sweeps.workers import Block, make_runs
 from mistakebound.theorem import Setting
 from mistakebound.trace import Trace

@@ -89,24 +89,23 @@ class Game:
 
 
 class Rim:
-    """The points z = y·x of length 1 in a norm whose height along a separator is the margin."""
+    """The points z = y·x of one length in a norm, and of one height along a separator."""
 
-    def __init__(self, direction: np.ndarray, margin: float, norm: float) -> None:
-        self.axis, self.norm = direction / _measure(direction), norm
+    def __init__(self, direction: np.ndarray, height: float, length: float, norm: float) -> None:
+        self.axis, self.length, self.norm = direction / _measure(direction), length - _SLACK, norm
         dual = 1 / (1 - 1 / norm)
         u = direction / np.linalg.norm(direction, dual)
-        self.height = margin + _SLACK
+        self.height = height + _SLACK
         self.centre = self.height * np.sign(u) * np.abs(u) ** (dual - 1)  # the shortest such z
 
     def reach(self, side: np.ndarray) -> np.ndarray:
         """The point in the direction of a unit vector at right angles to the separator."""
-        length = 1 - _SLACK
         if self.norm == 2:
-            return self.centre + math.sqrt(length**2 - self.height**2) * side
+            return self.centre + math.sqrt(self.length**2 - self.height**2) * side
         from scipy.optimize import brentq
 
         def overshoot(step: float) -> float:
-            return float(np.linalg.norm(self.centre + step * side, self.norm)) - length
+            return float(np.linalg.norm(self.centre + step * side, self.norm)) - self.length
 
         return self.centre + brentq(overshoot, 0, 2 * math.sqrt(len(side)), xtol=1e-13) * side
 
@@ -122,8 +121,16 @@ class Rim:
                     yield known[1], known[-1]
 
 
-def play_rim(game: Game, rim: Rim, *, alternate: bool) -> None:
-    """Show mistakes from the rim until none is left.
+def list_rims(direction: np.ndarray, margin: float, norm: float) -> list[Rim]:
+    """The longest and lowest points first; then shorter ones, then higher ones."""
+    sizes = (margin, 1), (margin, 0.5), (2 * margin, 1), ((1 + margin) / 2, 1)
+    return [
+        Rim(direction, height, length, norm) for height, length in sizes if height < length - 1e-7
+    ]
+
+
+def play_rims(game: Game, rims: list[Rim], *, alternate: bool) -> None:
+    """Show mistakes, each from the first rim that has one, until none is left.
 
     The mistakes on a circle of the rim form an arc. At its edge the learner is barely wrong, and so
     learns least.
@@ -133,6 +140,7 @@ def play_rim(game: Game, rim: Rim, *, alternate: bool) -> None:
         turn = len(game.y) * (game.d > 3)
         moves = (
             (label, _find_mistake(game, rim, plane, label))
+            for rim in rims
             for plane in rim.list_planes(total, turn)
             for label in (y, -y)
         )

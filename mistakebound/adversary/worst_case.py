@@ -9,7 +9,7 @@ import numpy as np
 
 from mistakebound import limits
 from mistakebound.adversary.constructions import orthogonal, spiral
-from mistakebound.adversary.games import Allowance, Game, Rim, play_rim, play_votes
+from mistakebound.adversary.games import Allowance, Game, list_rims, play_rims, play_votes
 from mistakebound.data.dataset import Dataset
 from mistakebound.engine.driver import BUDGET
 from mistakebound.errors import InputError, check_whole, quote
@@ -156,8 +156,8 @@ def _play_games(
         against = -start if start.any() and norm != math.inf else np.eye(len(start))[-1]
         games = [(against, True), (np.ones(len(start)), True)]
     for direction, alternate in games:
-        rim = Rim(direction, float_above(gamma / R), norm)
+        rims = list_rims(direction, float_above(gamma / R), norm)
         game = Game(learner, len(direction), R, w0, allowance)
-        play_rim(game, rim, alternate=alternate)
-        if (data := game.make_dataset(origin, rim.axis)) is not None:
+        play_rims(game, rims, alternate=alternate)
+        if (data := game.make_dataset(origin, rims[0].axis)) is not None:
             yield data

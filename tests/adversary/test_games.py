@@ -72,3 +72,13 @@ def test_the_budget_ends_a_game_that_the_learner_never_wins():
     data = mb.worst_case(rules.Last(), 0.1, budget=1e9)
     assert "the budget ended the game" in data.origin
     assert mb.run(rules.Last(), data, order="once").mistakes == data.n > 100
+
+
+def test_it_turns_to_shorter_points_when_long_ones_are_ignored():
+    class Shy(rules.Plain):
+        exact = False
+
+        def mistake(self, w, x, y):
+            return x @ x <= 0.25 and y * (w @ x) <= 0
+
+    assert mb.run(Shy(), mb.worst_case(Shy(), 0.049)).mistakes == 104  # ⌊(0.5/0.049)²⌋

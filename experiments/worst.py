@@ -28,7 +28,7 @@ LEARNERS = {
 @table(learner=list(LEARNERS))
 def worst(learner: str) -> Iterator[Row]:
     """One pass over the data found."""
-    data = mb.worst_case(LEARNERS[learner], MARGIN)
+    data = mb.worst_case(LEARNERS[learner], MARGIN, budget=1e12)
     (run,) = runs.sweep(LEARNERS[learner], data, order="once").itertuples()
     yield {"d": data.d, "mistakes": run.mistakes, "bound": run.sharpest}
 

@@ -49,6 +49,7 @@ class Game:
         self.model, self.w, self.d, self.radius = run.model, run.w, d, radius
         self.allowance, self.X, self.y = allowance, list[np.ndarray](), list[int]()
         self._cost = MICROSECOND * (_QUESTION_MICROSECONDS + run.model.count_microseconds(d))
+        self._cost *= 4 if learner.built_in else 1  # their exact models go through more layers
         self._copy_state()
 
     @property

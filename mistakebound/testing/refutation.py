@@ -25,6 +25,7 @@ from mistakebound.testing.trial import Attempt, Counterexample, Trial
 _CLEARLY = 1.003  # a count so far above its bound is not taken for rounding
 _SPIRAL_MARGINS = "0.7", "0.6", "0.5", "0.45", "0.4", "0.35", "0.3", "0.2", "0.14"
 _SIZES = "2", "3.2", "6.4", "12.8", "20.5", "40.96", "81.92", "163.84", "327.68"  # values of R/γ
+_BOOLEAN_SIZES = 5  # the first so many, which reach 420 features
 _CLIMB = 1.005  # the least rise in the ratio of count to bound that is worth following
 _SHRINKABLE = 5_000  # values
 
@@ -133,7 +134,9 @@ class _Search:
 
     def climb(self) -> Attempt | None:
         trial, best, stalls = self.trial, 0.0, 0
-        sizes = [fraction(size) for size in _SIZES]
+        sizes = [
+            fraction(size) for size in _SIZES[: None if trial.learner.scalable else _BOOLEAN_SIZES]
+        ]
         if (
             trial.gamma and trial.radius and trial.gamma < trial.radius
         ):  # no other γ is below its own

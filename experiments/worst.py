@@ -13,7 +13,7 @@ from experiments import figures, runs
 from experiments.tables import Row, table
 
 MARGIN = 0.1
-LEARNERS = {
+LEARNERS: dict[str, mb.Learner] = {
     "Through the origin": mb.OriginPerceptron(),
     "With a bias": mb.Perceptron(),
     "Margin Perceptron": mb.MarginPerceptron(MARGIN),

@@ -37,6 +37,11 @@ class Initial:
     def given(self) -> bool:
         return self.w is not None or bool(self.b)
 
+    @property
+    def w0(self) -> list[Fraction] | None:
+        """The weights as `run` takes them."""
+        return None if self.w is None else self.w.fractions()
+
 
 @dataclass(frozen=True, eq=False)
 class Updates:

@@ -17,7 +17,7 @@ from mistakebound.exact.rationals import Rationals
 from mistakebound.exact.vectors import Point, TypedPoint
 from mistakebound.learner import Learner
 from mistakebound.model import ExactRun
-from mistakebound.runs import run
+from mistakebound.runs import check_learner, run
 from mistakebound.text.words import format_count
 from mistakebound.trace import Trace
 
@@ -47,8 +47,7 @@ class Online:
     def __init__(
         self, learner: Learner, *, w0: Any = None, b0: Number | None = None, seed: int = 0
     ) -> None:
-        if not isinstance(learner, Learner):
-            raise InputError(f"expected a learner such as Perceptron(), not {quote(learner)}")
+        check_learner(learner)
         if not learner.streams:
             raise InputError(f"the {learner.title} needs all its data first; use run")
         self.learner, self.mistakes = learner, 0

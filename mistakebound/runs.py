@@ -19,7 +19,7 @@ from mistakebound.learner import Learner
 from mistakebound.learners import catalogue
 from mistakebound.storage import PathLike
 from mistakebound.text import notebook
-from mistakebound.theorem import Setting, Verdict, judge
+from mistakebound.theorem import Setting, Theorem, Verdict, judge
 from mistakebound.trace import Trace
 
 _MEASURING_WORK = 100_000  # for each value in the data
@@ -151,26 +151,29 @@ def bounds(trace: Trace, *, comparator: Any = None, claim: Claim | None = None) 
     ('Novikoff', 2, 2.0, 'holds')
     """
     setting = replace(check_trace(trace).setting, comparator=comparator, claims=wrap_claim(claim))
-    # Passes after the first clean one were asked for; the learner did not need them.
-    last = int(trace.passes[-1]) if trace.mistakes else -1
-    observed = {"mistakes": trace.mistakes, "passes": min(trace.epochs, last + 2)}
-    return Verdicts(
-        judge_mean(theorem, setting, _run_seeds(trace))
-        if theorem.expected
-        else judge(theorem, setting, observed.get(theorem.counts, 0), trace.rounding, trace.ending)
-        for theorem in setting.theorems()
-    )
+    return Verdicts(judge_run(theorem, setting, trace) for theorem in setting.theorems())
+
+
+def judge_run(theorem: Theorem, setting: Setting, trace: Trace) -> Verdict:
+    """One theorem's verdict on a run."""
+    if theorem.expected:
+        return judge_mean(theorem, setting, _run_seeds(trace))
+    observed = trace.mistakes
+    if theorem.counts == "passes":
+        # Passes after the first clean one were asked for; the learner did not need them.
+        last = int(trace.passes[-1]) if trace.mistakes else -1
+        observed = min(trace.epochs, last + 2)
+    return judge(theorem, setting, observed, trace.rounding, trace.ending)
 
 
 def run_from(setting: Setting, order: Order, max_epochs: int | None, budget: int = BUDGET) -> Trace:
     """A run of the setting's learner, on its data and from its start."""
     learner, data, initial = setting.learner, setting.data, setting.initial
-    w0 = None if initial.w is None else initial.w.fractions()
     return run(
         learner,
         data,
         order=order,
-        w0=w0,
+        w0=initial.w0,
         b0=initial.b or None,
         max_epochs=max_epochs,
         budget=budget,
@@ -184,9 +187,13 @@ def _run_seeds(trace: Trace) -> Iterator[Trace]:
         yield run_from(trace.setting, replace(trace.order, seed=seed), trace.cap, budget)
 
 
-def check_pair(learner: object, data: object) -> None:
+def check_learner(learner: object) -> None:
     if not isinstance(learner, Learner):
         raise InputError(f"expected a learner such as Perceptron(), not {quote(learner)}")
+
+
+def check_pair(learner: object, data: object) -> None:
+    check_learner(learner)
     if not isinstance(data, Dataset):
         raise InputError(f"expected a Dataset(X, y), not {type(data).__name__}")
 

@@ -86,7 +86,7 @@ def orthogonal(
     else:
         X = np.diag(lengths)
     origin = f"orthogonal adversary: margin {shorten(gamma)}, radius {shorten(R)}"
-    return _make_dataset(X, y, separator, origin, R)
+    return make_dataset(X, y, separator, origin, R)
 
 
 def _oppose(learner: OnlineLearner, lengths: np.ndarray, y: np.ndarray) -> None:
@@ -173,7 +173,7 @@ def spiral(
     X = np.column_stack([steps, np.full(len(steps), height)]) * y[:, None] + 0.0
     settings = {"margin": gamma, "radius": R, "threshold": theta, "bias": c, "dead zone": zone}
     given = ", ".join(f"{name} {shorten(value)}" for name, value in settings.items() if value)
-    return _make_dataset(X, y, np.array([0, 0, 1.0]), f"spiral adversary: {given}", R)
+    return make_dataset(X, y, np.array([0, 0, 1.0]), f"spiral adversary: {given}", R)
 
 
 def _wind(width: float, height: float, bar: float, levels: list[float]) -> np.ndarray:
@@ -228,7 +228,7 @@ def triangular(d: int) -> Dataset:
     check_size(d * d, f"d = {shorten(d)}")
     y = _alternate(d, "mistake")
     X = (np.eye(d) - np.tri(d, k=-1)) * y[:, None] + 0.0
-    return _make_dataset(X, y, np.ldexp(1.0, np.arange(d) - d), f"triangular family: d = {d}")
+    return make_dataset(X, y, np.ldexp(1.0, np.arange(d) - d), f"triangular family: d = {d}")
 
 
 def highest_bit(d: int) -> Dataset:
@@ -256,7 +256,7 @@ def highest_bit(d: int) -> Dataset:
         X[:, bit] = numbers >> bit & 1
         weights.append(weights[-2] + weights[-1])
     y = np.repeat(signs, 2 ** np.arange(d))
-    return _make_dataset(X, y, signs * weights[1:-1], f"highest-bit family: d = {d}")
+    return make_dataset(X, y, signs * weights[1:-1], f"highest-bit family: d = {d}")
 
 
 def _pick_losing_label(tie: str) -> int:
@@ -272,8 +272,9 @@ def _scale(matrix: Matrix, factor: Fraction | int) -> Matrix:
     return matrix if factor == 1 else matrix.scaled(Fraction(factor))
 
 
-def _make_dataset(
-    X: Any, y: np.ndarray, w: np.ndarray, origin: str, scale: Fraction | int = 1
+def make_dataset(
+    X: Any, y: np.ndarray, w: np.ndarray | None, origin: str, scale: Fraction | int = 1
 ) -> Dataset:
-    separator = w / math.sqrt(math.fsum(w * w))
+    """The scaled rows, with the direction of any w as their separator."""
+    separator = None if w is None else w / math.sqrt(math.fsum(w * w))
     return Dataset(_scale(Matrix(X), scale), Labels(y, (-1, 1)), separator=separator, origin=origin)

@@ -11,11 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from mistakebound.adversary.constructions import make_dataset
 from mistakebound.data.dataset import Dataset
-from mistakebound.data.labels import Labels
 from mistakebound.engine.orders import Order
 from mistakebound.engine.state import LOSS, RIGHT
-from mistakebound.exact.matrix import Matrix
 from mistakebound.exact.rationals import Rationals
 from mistakebound.exact.vectors import TypedPoint
 from mistakebound.learner import Learner
@@ -74,10 +73,8 @@ class Game:
         """The examples shown, on which one pass repeats the game; None if there were none."""
         if not self.X:
             return None
-        X, labels = Matrix(np.array(self.X)), Labels(np.array(self.y), (-1, 1))
         origin += "" if self.allowance else "; the budget ended the game"
-        X = X if self.radius == 1 else X.scaled(self.radius)
-        return Dataset(X, labels, separator=separator, origin=origin)
+        return make_dataset(np.array(self.X), np.array(self.y), separator, origin, self.radius)
 
     def _copy_state(self) -> None:
         """Questions go to a copy, so that they leave no mark on a learner that keeps count."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from mistakebound.generators.checks import check_margin, shorten
 from mistakebound.learner import Learner
 from mistakebound.learners.linear import LinearLearner
 from mistakebound.learners.margin import MarginPerceptron
-from mistakebound.runs import run
+from mistakebound.runs import check_learner, run
 
 SEARCH_BUDGET = BUDGET // 6  # about ten seconds
 _AXES = {True: 500, False: 64}  # the most fresh dimensions to spend on a built-in learner, or not
@@ -68,8 +68,7 @@ def worst_case(
     >>> mb.run(mb.Halving(), worst_case(mb.Halving(), d=32)).mistakes
     5
     """
-    if not isinstance(learner, Learner):
-        raise InputError(f"expected a learner such as Perceptron(), not {quote(learner)}")
+    check_learner(learner)
     allowance = Allowance(math.ceil(positive(budget, "budget")))
     if d is not None or not learner.scalable:
         if margin is not None:
@@ -79,7 +78,11 @@ def worst_case(
     else:
         own = learner.gamma if isinstance(learner, MarginPerceptron) else 0.05
         gamma, R = check_margin(own if margin is None else margin, radius)
-        found = list(list_hard_data(learner, gamma, R, allowance, norm, w0, fewest=True))
+        if w0 is None and norm in (None, 2) and _has_construction(learner):
+            if learner.rule.bias or learner.rule.slope or learner.rule.zone:
+                return _fit_spiral(learner, gamma, R)
+            return orthogonal(gamma, R, tie=learner.tie)
+        found = list(list_hard_data(learner, gamma, R, allowance, norm, w0))
     if not found:
         raise InputError(f"no example was found on which the {learner.title} errs")
     if len(found) == 1:
@@ -94,27 +97,19 @@ def list_hard_data(
     allowance: Allowance,
     norm: float | None = None,
     w0: Any = None,
-    *,
-    fewest: bool = False,
 ) -> Iterator[Dataset]:
-    """Each candidate for the worst case. With `fewest`, none that is known to be beaten."""
+    """Each candidate for the worst case."""
     norm = learner.norm if norm is None else norm
     if norm != math.inf and positive(norm, "norm") <= 1:
         raise InputError(f"norm must be above 1, not {quote(norm)}")
     textbook = norm == 2 and w0 is None
-    has_axes = textbook and (R / gamma) ** 2 <= _AXES[learner.built_in]
-    if textbook and isinstance(learner, LinearLearner) and not learner.rule.threshold:
-        rule = learner.rule
-        if fewest and not (rule.bias or rule.slope or rule.zone):
-            yield orthogonal(gamma, R, tie=learner.tie)
-            return
+    if textbook and _has_construction(learner):
         yield _fit_spiral(learner, gamma, R)
-        has_axes &= not fewest
     elif learner.streams:
         yield from _play_games(learner, gamma, R, allowance, float(norm), w0)
     elif textbook:  # it cannot be asked before it has all its data
         yield spiral(gamma, radius=R, bias=learner.bias)
-    if has_axes:
+    if textbook and (R / gamma) ** 2 <= _AXES[learner.built_in]:
         yield orthogonal(gamma, R, against=learner if learner.streams else None)
 
 
@@ -128,6 +123,10 @@ def list_hard_votes(
     play_votes(game)
     if (data := game.make_dataset(f"adaptive adversary: d = {d}")) is not None:
         yield data
+
+
+def _has_construction(learner: Learner) -> TypeGuard[LinearLearner]:
+    return isinstance(learner, LinearLearner) and not learner.rule.threshold
 
 
 def _fit_spiral(learner: LinearLearner, gamma: Fraction, R: Fraction) -> Dataset:

@@ -23,6 +23,10 @@ class Case(NamedTuple):
     def of(cls, X: Any, y: Any) -> Case:
         return cls(tuple(tuple(map(fraction, x)) for x in X), tuple(map(int, y)))
 
+    @classmethod
+    def read(cls, data: Dataset) -> Case:
+        return cls.of(data.exact_X, data.y)
+
     def scaled(self, factor: Fraction) -> Case:
         return Case(tuple(tuple(value * factor for value in x) for x in self.X), self.y)
 

@@ -11,7 +11,6 @@ from typing import Any
 from mistakebound.adversary import constructions
 from mistakebound.adversary.worst_case import SEARCH_BUDGET
 from mistakebound.claim import Claim
-from mistakebound.data.dataset import Dataset
 from mistakebound.engine.orders import Order
 from mistakebound.errors import InputError, check_whole
 from mistakebound.exact.numbers import Number, fraction, nearest, positive, root_bounds
@@ -130,16 +129,17 @@ class _Search:
                     failures.append((measure_size(fitted), found))
         ranked = [found for _, found in sorted(failures, key=lambda failure: failure[0])]
         shrunk = [self.shrink(found, _CLEARLY) for found in ranked[:1] + ranked[1:][-1:]]
-        return min(shrunk, key=lambda found: measure_size(_read_case(found)), default=None)
+        return min(
+            shrunk, key=lambda found: measure_size(Case.read(found.trace.data)), default=None
+        )
 
     def climb(self) -> Attempt | None:
-        trial, best, stalls = self.trial, 0.0, 0
+        trial, previous, stalls = self.trial, 0.0, 0
         sizes = [
             fraction(size) for size in _SIZES[: None if trial.learner.scalable else _BOOLEAN_SIZES]
         ]
-        if (
-            trial.gamma and trial.radius and trial.gamma < trial.radius
-        ):  # no other γ is below its own
+        # Margin Perceptron's bound covers no margin below its own.
+        if trial.gamma and trial.radius and trial.gamma < trial.radius:
             own = trial.radius / trial.gamma
             sizes = [size for size in sizes if size < own] + [own] * (own < sizes[-1])
         for size in sizes:
@@ -147,14 +147,14 @@ class _Search:
             if self._keep_clear(attempt) and attempt:
                 return self.shrink(attempt, _CLEARLY)
             ratio = attempt.ratio if attempt else 0.0
-            stalls = 0 if ratio > best * _CLIMB or size < 10 else stalls + 1
-            best = ratio
+            stalls = 0 if ratio > previous * _CLIMB or size < 10 else stalls + 1
+            previous = ratio
             if stalls == 2 or not trial.allowance:
                 break
         return None
 
     def shrink(self, found: Attempt, clearly: float) -> Attempt:
-        data, w0 = found.trace.data, _read_start(found)
+        data, w0 = found.trace.data, found.trace.initial.w0
         if data.n * data.d > _SHRINKABLE:
             return found
         self.trial.allowance.work = self.work // 8
@@ -163,12 +163,12 @@ class _Search:
             attempt = self._attempt(case, w0) if self.trial.allowance else None
             return attempt if attempt and _is_clear(attempt, clearly) else None
 
-        return shrink(_read_case(found), found, test)[1]
+        return shrink(Case.read(data), found, test)[1]
 
     def cut(self, found: Attempt) -> Attempt:
         """A run that does not end, up to the first pass that breaks the bound or soon after."""
         trace, passes = found.trace, 1
-        again = partial(self.trial.attempt, trace.data, _read_start(found))
+        again = partial(self.trial.attempt, trace.data, trace.initial.w0)
         while trace.status == "stopped" and passes < trace.epochs:
             if (early := again(passes)) and early.violated:
                 return early
@@ -192,19 +192,6 @@ class _Search:
 
 def _is_clear(attempt: Attempt, clearly: float) -> bool:
     return attempt.violated and (attempt.ratio >= clearly or attempt.trace.status == "cycled")
-
-
-def _read_case(attempt: Attempt) -> Case:
-    return _make_case(attempt.trace.data)
-
-
-def _make_case(data: Dataset) -> Case:
-    return Case.of(data.exact_X, data.y)
-
-
-def _read_start(attempt: Attempt) -> list[Fraction] | None:
-    w0 = attempt.trace.initial.w
-    return None if w0 is None else w0.fractions()
 
 
 def _rescale(trial: Trial, case: Case, rng: random.Random) -> Iterator[Case]:
@@ -241,7 +228,7 @@ def _list_samples(learner: Any) -> Iterator[Case]:
     """The learner's own kind of data, for those that random integers do not suit."""
     if isinstance(learner, Learner) and type(learner).sample is not Learner.sample:
         samples = (learner.sample(seed) for seed in range(3))
-        yield from (_make_case(sample) for sample in samples if not sample.labels.multiclass)
+        yield from (Case.read(sample) for sample in samples if not sample.labels.multiclass)
 
 
 def _list_constructions(trial: Trial) -> Iterator[Case]:
@@ -262,4 +249,4 @@ def _list_constructions(trial: Trial) -> Iterator[Case]:
             for t in thresholds
         ),
     )
-    return map(_make_case, families)
+    return map(Case.read, families)

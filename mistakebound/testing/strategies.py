@@ -223,4 +223,4 @@ def _make_highest_bit(d: int) -> Separable:
 
 
 def _attach_margin(data: Dataset, margin_squared: Fraction) -> Separable:
-    return Separable(Case.of(data.exact_X, data.y), margin_squared)
+    return Separable(Case.read(data), margin_squared)

@@ -18,7 +18,7 @@ from mistakebound.expectation import SEEDS
 from mistakebound.learner import Learner
 from mistakebound.learners.margin import MarginPerceptron
 from mistakebound.model import Initial
-from mistakebound.runs import bounds, run
+from mistakebound.runs import judge_run, run
 from mistakebound.testing.cases import Case, write_dataset, write_literals
 from mistakebound.theorem import VIOLATED, Declined, Setting, Verdict, judge
 from mistakebound.trace import Trace
@@ -56,10 +56,10 @@ class Counterexample:
     @property
     def code(self) -> str:
         """Python that makes the run again, given the names that `mistakebound` exports."""
-        trace, order, w0 = self.trace, self.trace.order, self.trace.initial.w
+        trace, order, w0 = self.trace, self.trace.order, self.trace.initial.w0
         options = "" if order.name == "cyclic" else f", order={order.name!r}"
         options += f", seed={order.seed}" if order.seed else ""
-        options += "" if w0 is None else f", w0={write_literals([w0.fractions()])[0]}"
+        options += "" if w0 is None else f", w0={write_literals([w0])[0]}"
         options += f", max_epochs={trace.epochs}" if trace.status == "stopped" else ""
         return f"run({self.learner!r}, {write_dataset(self.data)}{options})"
 
@@ -172,16 +172,17 @@ class Trial:
 
     def _list_verdicts(self, trace: Trace) -> list[Verdict]:
         setting = replace(trace.setting, claims=self.claims)
-        first = setting.theorems()[:1]
-        if first and first[0].expected:  # the mean is worth its many runs only if one looks bad
-            single = judge(replace(first[0], expected=False, per_run=True), setting, 0)
+        theorems = self.claims or setting.theorems()
+        if (
+            theorems and theorems[0].expected
+        ):  # the mean is worth its many runs only if one looks bad
+            single = judge(replace(theorems[0], expected=False, per_run=True), setting, 0)
             if single.outcome != VIOLATED:
                 return [single]
             self.allowance.work -= SEEDS * (trace.work + _TRIAL_WORK // 4) // 2
-        verdicts = zip(setting.theorems(), bounds(trace, claim=self.claim), strict=True)
+        verdicts = ((theorem, judge_run(theorem, setting, trace)) for theorem in theorems)
         # A bound on the passes can be broken, but is no measure of how near the mistakes came.
-        kept = [v for theorem, v in verdicts if theorem.counts != "passes" or v.outcome == VIOLATED]
-        return kept[: 1 if self.claim else None]
+        return [v for theorem, v in verdicts if theorem.counts != "passes" or v.outcome == VIOLATED]
 
     def _make_setting(self, data: Dataset, w0: Any = None) -> Setting:
         learner = self.learner
